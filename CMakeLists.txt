@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.21)
+project(fuzzyseg LANGUAGES CXX)
+
+option(FUZZYSEG_PYTHON "Build the Python module" ${SKBUILD})
+option(FUZZYSEG_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Link-time optimisation could inline an AVX function into baseline code.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+if(MSVC)
+  add_compile_options(/W3 $<$<BOOL:${FUZZYSEG_WERROR}>:/WX>)
+else()
+  # Without contraction, a value has the same bits whichever loop computes it.
+  add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
+                      $<$<BOOL:${FUZZYSEG_WERROR}>:-Werror>)
+endif()
+
+if(FUZZYSEG_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+find_package(OpenMP COMPONENTS CXX)
+include(cmake/xsimd.cmake)
+
+add_library(fuzzyseg STATIC
+  cpp/src/dispatch.cpp
+  cpp/src/linalg.cpp
+  cpp/src/parallel.cpp
+  cpp/src/cluster/assign.cpp
+  cpp/src/cluster/cells.cpp
+  cpp/src/cluster/fit.cpp
+  cpp/src/cluster/modes.cpp
+  cpp/src/cluster/point_set.cpp
+  cpp/src/cluster/rounds.cpp
+  cpp/src/cluster/seeding.cpp
+  cpp/src/cluster/shell_starts.cpp
+  cpp/src/cluster/update.cpp
+  cpp/src/image/features.cpp
+  cpp/src/image/mean_shift.cpp
+  cpp/src/image/survey.cpp
+  cpp/src/regions/absorb.cpp
+  cpp/src/regions/fiedler.cpp
+  cpp/src/regions/graph.cpp
+  cpp/src/regions/label.cpp
+  cpp/src/regions/ncut.cpp
+  cpp/src/regions/region_graph.cpp)
+add_library(fuzzyseg::fuzzyseg ALIAS fuzzyseg)
+target_compile_features(fuzzyseg PUBLIC cxx_std_20)
+target_include_directories(fuzzyseg PUBLIC cpp/include PRIVATE cpp/src)
+target_link_libraries(fuzzyseg PRIVATE xsimd)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(fuzzyseg PRIVATE OpenMP::OpenMP_CXX)
+endif()
+include(cmake/tiers.cmake)
+
+if(FUZZYSEG_PYTHON)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core
+    cpp/bindings/cluster.cpp
+    cpp/bindings/image.cpp
+    cpp/bindings/module.cpp
+    cpp/bindings/regions.cpp)
+  target_link_libraries(_core PRIVATE fuzzyseg)
+  install(TARGETS _core DESTINATION fuzzyseg)
+endif()

@@ -1,0 +1,110 @@
+// Checked views of NumPy arrays, and the call that drops the GIL.
+#pragma once
+
+#include <pybind11/native_enum.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <atomic>
+#include <chrono>
+#include <limits>
+#include <optional>
+#include <span>
+#include <thread>
+#include <vector>
+
+#include "fuzzyseg/context.hpp"
+#include "fuzzyseg/views.hpp"
+
+namespace fuzzyseg::bindings {
+
+namespace py = pybind11;
+
+constexpr int aligned = py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+
+// Converted, if need be, to a contiguous and aligned array of T.
+template <class T>
+using Dense = py::array_t<T, py::array::c_style | aligned>;
+
+void bind_cluster(py::module_& module);
+void bind_image(py::module_& module);
+void bind_regions(py::module_& module);
+
+inline void check(bool holds, const char* rule) {
+  if (!holds) throw py::value_error(rule);
+}
+
+// In elements.
+inline Index stride_of(const py::array& array, Index axis) {
+  check((array.flags() & aligned) != 0, "arrays must be aligned");
+  return array.strides(axis) / array.itemsize();
+}
+
+// The grid of three axes of an array, from `first` onwards.
+inline Grid grid_of(const py::array& array, Index ndim, Index first = 0) {
+  check(array.ndim() == ndim && array.size() > 0, "an image is empty or has the wrong rank");
+  const Grid grid{array.shape(first), array.shape(first + 1), array.shape(first + 2)};
+  check(grid.size() < std::numeric_limits<Label>::max(), "an image has too many pixels");
+  return grid;
+}
+
+inline Planes<const float> planes_of(const Dense<float>& array) {
+  return {array.data(), grid_of(array, 4, 1), array.shape(0)};
+}
+
+inline Dense<float> new_planes(const Grid& grid, Index channels) {
+  return Dense<float>({channels, grid.depth, grid.height, grid.width});
+}
+
+inline Dense<Label> new_labels(const Grid& grid) {
+  return Dense<Label>({grid.depth, grid.height, grid.width});
+}
+
+template <class T>
+std::span<const T> span_of(const Dense<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+Dense<T> array_of(const std::vector<T>& values) {
+  return Dense<T>(std::ssize(values), values.data());
+}
+
+// Calls function(T{}) for the one of Types that the array holds.
+template <class T, class... Types, class Function>
+auto with_dtype(const py::array& array, const Function& function) {
+  if (py::isinstance<py::array_t<T>>(array)) return function(T{});
+  if constexpr (sizeof...(Types) > 0) {
+    return with_dtype<Types...>(array, function);
+  } else {
+    throw py::type_error("the array's dtype is not supported");
+  }
+}
+
+// Returns kernel(context), run without the GIL. A signal such as Ctrl-C cancels it.
+template <class Kernel>
+auto run(int n_threads, const Kernel& kernel) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds interval(50);
+  const std::thread::id caller = std::this_thread::get_id();
+  Clock::time_point next_check = Clock::now() + interval;
+  std::atomic<bool> interrupted = false;
+  const auto cancelled = [&] {
+    if (!interrupted && std::this_thread::get_id() == caller && Clock::now() >= next_check) {
+      const py::gil_scoped_acquire gil;
+      interrupted = PyErr_CheckSignals() != 0;
+      next_check = Clock::now() + interval;
+    }
+    return interrupted.load();
+  };
+  try {
+    const py::gil_scoped_release no_gil;
+    return kernel(Context{n_threads, cancelled});
+  } catch (...) {
+    if (interrupted) throw py::error_already_set();
+    throw;
+  }
+}
+
+}  // namespace fuzzyseg::bindings

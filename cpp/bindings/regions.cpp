@@ -1,0 +1,83 @@
+#include "fuzzyseg/regions.hpp"
+
+#include "arrays.hpp"
+#include "fuzzyseg/ncut.hpp"
+
+namespace fuzzyseg::bindings {
+namespace {
+
+const Label* labels_for(const Planes<const float>& planes, const Dense<Label>& labels) {
+  check(grid_of(labels, 3) == planes.grid, "the labels do not match the image");
+  return labels.data();
+}
+
+py::tuple pieces(const Dense<Label>& values, bool diagonal, int n_threads) {
+  const Grid grid = grid_of(values, 3);
+  Dense<Label> labels = new_labels(grid);
+  Label* out = labels.mutable_data();
+  const Label count = run(n_threads, [&](const Context& context) {
+    return label_pieces(values.data(), grid, diagonal, out, context);
+  });
+  return py::make_tuple(labels, count);
+}
+
+py::tuple regions_of_modes(const Dense<float>& modes, double tolerance, Index min_size,
+                           int n_threads) {
+  const Planes<const float> planes = planes_of(modes);
+  Dense<Label> labels = new_labels(planes.grid);
+  Label* out = labels.mutable_data();
+  const Label count = run(n_threads, [&](const Context& context) {
+    const Label joined = label_modes(planes, tolerance, out, context);
+    return absorb_small_regions(planes, min_size, joined, out, context);
+  });
+  return py::make_tuple(labels, count);
+}
+
+py::tuple means(const Dense<float>& features, const Dense<Label>& labels, Label count,
+                int n_threads) {
+  const Planes<const float> planes = planes_of(features);
+  const Label* data = labels_for(planes, labels);
+  const RegionMeans found = run(
+      n_threads, [&](const Context& context) { return region_means(planes, data, count, context); });
+  return py::make_tuple(array_of(found.areas),
+                        Dense<double>({planes.channels, Index{count}}, found.means.data()));
+}
+
+py::tuple borders(const Dense<float>& features, const Dense<Label>& labels, Label count,
+                  const Spacing& spacing, int n_threads) {
+  const Planes<const float> planes = planes_of(features);
+  const Label* data = labels_for(planes, labels);
+  const RegionBorders found = run(n_threads, [&](const Context& context) {
+    return region_borders(planes, data, count, spacing, context);
+  });
+  return py::make_tuple(array_of(found.first), array_of(found.second), array_of(found.lengths),
+                        array_of(found.contrasts));
+}
+
+Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second, const Dense<double>& weights,
+                 const Dense<double>& self_weights, Index max_segments, double max_cost,
+                 int n_threads) {
+  const EdgeList edges{span_of(first), span_of(second), span_of(weights), span_of(self_weights)};
+  return array_of(run(n_threads, [&](const Context& context) {
+    return normalized_cut(edges, {max_segments, max_cost}, context);
+  }));
+}
+
+Dense<double> fiedler(const Dense<Label>& first, const Dense<Label>& second,
+                      const Dense<double>& weights, const Dense<double>& self_weights) {
+  const EdgeList edges{span_of(first), span_of(second), span_of(weights), span_of(self_weights)};
+  return array_of(run(1, [&](const Context& context) { return fiedler_vector(edges, context); }));
+}
+
+}  // namespace
+
+void bind_regions(py::module_& module) {
+  module.def("label_pieces", &pieces);
+  module.def("label_modes", &regions_of_modes);
+  module.def("region_means", &means);
+  module.def("region_borders", &borders);
+  module.def("normalized_cut", &cut);
+  module.def("fiedler_vector", &fiedler);
+}
+
+}  // namespace fuzzyseg::bindings

@@ -1,0 +1,78 @@
+// FCM, K-means, FKR and FKE: one alternating optimisation over different prototypes.
+// T is float or double. Bad arguments throw std::invalid_argument.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "fuzzyseg/context.hpp"
+#include "fuzzyseg/model.hpp"
+#include "fuzzyseg/views.hpp"
+
+namespace fuzzyseg {
+
+// One row a cluster, laid out as Kind describes.
+struct Prototypes {
+  Model model;
+  Index features = 0;
+  std::vector<double> values;
+
+  [[nodiscard]] Index positions() const { return model.kind == Kind::paper_ellipse ? 2 : 1; }
+  [[nodiscard]] Index lengths() const {
+    if (model.kind == Kind::center) return 0;
+    return model.kind == Kind::geometric_ellipse ? 3 : 1;
+  }
+  [[nodiscard]] Index width() const { return positions() * features + lengths(); }
+  [[nodiscard]] Index count() const { return std::ssize(values) / width(); }
+  [[nodiscard]] double* row(Index cluster) { return values.data() + cluster * width(); }
+  [[nodiscard]] const double* row(Index cluster) const { return values.data() + cluster * width(); }
+};
+
+struct Stopping {
+  int max_iter = 1000;
+  // Stop once no prototype moves by more than this share of the points' root-mean-square spread.
+  // 0 runs max_iter rounds.
+  double tol = 1e-4;
+};
+
+struct Starts {
+  int n_init = 10;  // the first start of a shell model is the paper's, from FCM
+  std::uint64_t seed = 0;
+};
+
+struct Fit {
+  Prototypes prototypes;
+  int n_iter = 0;
+  bool converged = false;
+};
+
+// Tries several starts on a sample and runs the best on all points. Returns fewer clusters if
+// there are fewer distinct points.
+template <class T>
+Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, Stopping stopping,
+        const Context& context);
+
+// Runs from the given prototypes, which keep their order.
+template <class T>
+Fit fit_from(const Points<T>& points, Prototypes start, Stopping stopping, const Context& context);
+
+// Writes each point's nearest prototype (-1 for an absent point) and, unless null, the memberships
+// as (clusters, points). Returns the objective.
+template <class T>
+double assign(const Points<T>& points, const Prototypes& prototypes, Label* labels, T* memberships,
+              const Context& context);
+
+// One round in two steps. Sums over chunks of points, for the same prototypes, can be added.
+template <class T>
+std::vector<double> accumulate(const Points<T>& points, const Prototypes& prototypes,
+                               const Context& context);
+Prototypes update(Prototypes prototypes, std::span<const double> sums);
+
+// Mean shift with one flat radial kernel. The centres are the modes, densest first, and `tol` is
+// a share of the bandwidth.
+template <class T>
+Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
+               const Context& context);
+
+}  // namespace fuzzyseg

@@ -1,0 +1,29 @@
+// How a kernel runs: its threads, its cancellation and the instruction set in use.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string_view>
+
+namespace fuzzyseg {
+
+// Every kernel takes one. An exception on any of its threads reaches the caller.
+struct Context {
+  int n_threads = 0;  // 0 stands for default_threads()
+  // Polled often and from any of the kernel's threads. True makes the kernel throw Cancelled.
+  std::function<bool()> cancelled = nullptr;
+};
+
+struct Cancelled : std::runtime_error {
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+int default_threads();
+
+// The OpenMP version as yyyymm, or 0 in a build without it.
+int openmp_version();
+
+// "baseline", "avx2" or "avx512": the best that the CPU has, lowered by FUZZYSEG_SIMD.
+std::string_view simd_tier();
+
+}  // namespace fuzzyseg

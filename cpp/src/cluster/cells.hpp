@@ -1,0 +1,55 @@
+// Points sorted into the cells of a grid, so that a ball meets few tiles.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "cluster/point_set.hpp"
+
+namespace fuzzyseg {
+
+template <class T>
+class Cells {
+ public:
+  Cells(const PointSet<T>& points, double cell_size);
+
+  [[nodiscard]] const PointSet<T>& points() const { return points_; }
+
+  // For each cell, the point nearest to its mean.
+  [[nodiscard]] const std::vector<Index>& seeds() const { return seeds_; }
+
+  // Calls function(first tile, number of tiles) for all the tiles that the ball may meet.
+  template <class Function>
+  void for_tiles_near(const std::vector<double>& centre, double radius, const Function& function,
+                      Index node = 1) const {
+    const Index features = points_.features();
+    double gap2 = 0;
+    for (Index f = 0; f < features; ++f) {
+      const double gap = std::max({lows_[node * features + f] - centre[f],
+                                   centre[f] - highs_[node * features + f], 0.0});
+      gap2 += gap * gap;
+    }
+    if (gap2 > 1.001 * radius * radius) return;  // the margin covers the inner loop's rounding
+    if (node < n_leaves_) {
+      for_tiles_near(centre, radius, function, 2 * node);
+      for_tiles_near(centre, radius, function, 2 * node + 1);
+      return;
+    }
+    const Index first = (node - n_leaves_) * tiles_per_leaf;
+    function(first, std::min(tiles_per_leaf, points_.n_tiles() - first));
+  }
+
+ private:
+  static constexpr Index tiles_per_leaf = 8;
+
+  void find_boxes();
+
+  PointSet<T> points_;
+  std::vector<Index> seeds_;
+  // The boxes of a binary tree over the sorted points. Node i has the children 2i and 2i + 1.
+  Index n_leaves_ = 1;
+  std::vector<double> lows_;
+  std::vector<double> highs_;
+};
+
+}  // namespace fuzzyseg

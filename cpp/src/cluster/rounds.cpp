@@ -1,0 +1,124 @@
+#include "cluster/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cluster/update.hpp"
+#include "parallel.hpp"
+
+namespace fuzzyseg {
+namespace {
+
+constexpr Index tiles_per_sum = 64;  // float sums are handed over to doubles this often
+constexpr Index max_blocks = 128;    // bounds the memory of the partial sums
+
+// A shell's size, in spreads. The upper bound admits an arc of about two degrees.
+constexpr double min_size = 1e-5;
+constexpr double max_size = 100;
+
+double largest_move(const Prototypes& from, const Prototypes& to) {
+  double largest = 0;
+  for (Index k = 0; k < from.count(); ++k) {
+    double move2 = 0;
+    for (Index i = 0; i < from.width(); ++i) move2 += std::pow(to.row(k)[i] - from.row(k)[i], 2);
+    largest = std::max(largest, move2);
+  }
+  return std::sqrt(largest);
+}
+
+// Puts each centre that attracted no point on the point furthest from all centres.
+template <class T>
+void revive_empty_centers(const PointSet<T>& points, const std::vector<double>& sums,
+                          Prototypes& centers) {
+  for (Index k = 0; k < centers.count(); ++k) {
+    if (sums[k * sums_per_cluster(centers)] > 0) continue;
+    const Buffer<T> distances2 = nearest_distances2(points, centers);
+    const T* furthest = std::max_element(distances2.data(), distances2.data() + points.count());
+    if (*furthest == 0) return;
+    std::ranges::copy(points.position(furthest - distances2.data()), centers.row(k));
+  }
+}
+
+}  // namespace
+
+template <class T>
+std::vector<double> sum_clusters(const PointSet<T>& points, const Prototypes& prototypes,
+                                 const Context& context) {
+  const KernelPrototypes<T> rows(prototypes);
+  const Index n_sums = sums_per_cluster(prototypes);
+  const Index length = prototypes.count() * n_sums + 1;
+  const Blocks blocks{points.n_tiles(), std::max(tiles_per_sum, points.n_tiles() / max_blocks)};
+  const Index stride = length + 8;  // keeps the blocks on separate cache lines
+  std::vector<double> sums(std::max<Index>(blocks.number(), 1) * stride);
+  blocks.run(sized_for(context, points.count() * length / 4), [&](Index block, Index begin, Index end) {
+    const Buffer<T> scratch(prototypes.count() * (tile_size + n_sums * simd::max_lanes));
+    for (Index tile = begin; tile < end; tile += tiles_per_sum) {
+      const auto task = rows.task(points.tile(tile), std::min(tiles_per_sum, end - tile));
+      cluster_kernels<T>().accumulate(task, n_sums, scratch.data(), &sums[block * stride]);
+    }
+  });
+  for (Index block = 1; block < blocks.number(); ++block) {
+    for (Index i = 0; i < length; ++i) sums[i] += sums[block * stride + i];
+  }
+  sums.resize(length);
+  return sums;
+}
+
+template <class T>
+Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& prototypes) {
+  Buffer<T> distances2(points.n_tiles() * tile_size);
+  std::fill_n(distances2.data(), points.n_tiles() * tile_size, std::numeric_limits<T>::max());
+  const KernelPrototypes<T> rows(prototypes);
+  auto task = rows.task(points.tile(0), points.n_tiles());
+  for (Index k = 0; k < prototypes.count(); ++k, task.prototypes += task.width) {
+    cluster_kernels<T>().shorten(task, distances2.data(), distances2.data());
+  }
+  return distances2;
+}
+
+template <class T>
+Extent extent_of(const PointSet<T>& points, const Context& context) {
+  const Prototypes origin{{Kind::center, 1}, points.features(), std::vector<double>(points.features())};
+  const std::vector<double> sums = sum_clusters(points, origin, context);
+  const Prototypes mean = step(origin, sums, {});
+  const double variance = sums.back() / sums.front() - std::pow(largest_move(origin, mean), 2);
+  return {mean, std::sqrt(std::max(variance, 0.0))};
+}
+
+template <class T>
+Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, double spread,
+               const Context& context) {
+  const Model model = start.model;
+  StepLimits limits{1e-4, min_size * spread, max_size * spread};
+  Fit fit{start};
+  Prototypes accepted = std::move(start);
+  std::vector<double> accepted_sums;
+  while (fit.n_iter < stopping.max_iter && !fit.converged) {
+    std::vector<double> sums = sum_clusters(points, fit.prototypes, context);
+    // Levenberg-Marquardt: a step that raised the objective is taken again, shorter.
+    if (is_geometric(model.kind) && fit.n_iter > 0 && !(sums.back() <= accepted_sums.back())) {
+      limits.damping = std::min(limits.damping * 10, 1e12);
+    } else {
+      limits.damping = std::max(limits.damping / 5, 1e-10);
+      accepted = std::move(fit.prototypes);
+      accepted_sums = std::move(sums);
+    }
+    fit.prototypes = step(accepted, accepted_sums, limits);
+    if (model.kind == Kind::center) revive_empty_centers(points, accepted_sums, fit.prototypes);
+    ++fit.n_iter;
+    fit.converged =
+        stopping.tol > 0 && largest_move(accepted, fit.prototypes) <= stopping.tol * spread;
+  }
+  return fit;
+}
+
+#define FUZZYSEG_INSTANTIATE(T)                                                                    \
+  template std::vector<double> sum_clusters(const PointSet<T>&, const Prototypes&, const Context&); \
+  template Buffer<T> nearest_distances2(const PointSet<T>&, const Prototypes&);                    \
+  template Extent extent_of(const PointSet<T>&, const Context&);                                   \
+  template Fit run_rounds(const PointSet<T>&, Prototypes, Stopping, double, const Context&);
+FUZZYSEG_INSTANTIATE(float)
+FUZZYSEG_INSTANTIATE(double)
+
+}  // namespace fuzzyseg

@@ -1,0 +1,202 @@
+#include "cluster/shell_starts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "cluster/seeding.hpp"
+#include "linalg.hpp"
+
+namespace fuzzyseg {
+namespace {
+
+template <class T>
+double distance2(const PointSet<T>& points, Index point, const double* position) {
+  double sum = 0;
+  for (Index f = 0; f < points.features(); ++f) sum += std::pow(points.at(point, f) - position[f], 2);
+  return sum;
+}
+
+// Each point's weight in each cluster, as (clusters, points).
+template <class T>
+std::vector<double> cluster_weights(const PointSet<T>& points, const Prototypes& prototypes) {
+  const Index count = prototypes.count();
+  const KernelPrototypes<T> rows(prototypes);
+  const Buffer<T> scratch(count * tile_size), labels(tile_size), memberships(count * tile_size);
+  const double m = prototypes.model.m;
+  std::vector<double> weights(count * points.count());
+  for (Index point = 0; point < points.count(); ++point) {
+    const Index lane = point % tile_size;
+    if (lane == 0) {
+      cluster_kernels<T>().assign(rows.task(points.tile(point / tile_size), 1), scratch.data(),
+                                  labels.data(), memberships.data());
+    }
+    for (Index k = 0; k < count; ++k) {
+      const double share = m == 1 ? labels[lane] == static_cast<T>(k) : memberships[k * tile_size + lane];
+      weights[k * points.count() + point] = points.weight(point) * (m == 2 ? share * share : std::pow(share, m));
+    }
+  }
+  return weights;
+}
+
+struct Moments {
+  std::vector<double> mean;
+  Matrix covariance;
+  double mean_distance = 0;
+};
+
+template <class T>
+Moments moments_of(const PointSet<T>& points, const double* weights) {
+  const Index features = points.features();
+  const double total = std::accumulate(weights, weights + points.count(), 1e-300);
+  Moments moments{std::vector<double>(features), Matrix(features)};
+  for (Index point = 0; point < points.count(); ++point) {
+    for (Index f = 0; f < features; ++f) moments.mean[f] += weights[point] * points.at(point, f);
+  }
+  for (double& value : moments.mean) value /= total;
+  for (Index point = 0; point < points.count(); ++point) {
+    const double share = weights[point] / total;
+    moments.mean_distance += share * std::sqrt(distance2(points, point, moments.mean.data()));
+    for (Index f = 0; f < features; ++f) {
+      const double offset = share * (points.at(point, f) - moments.mean[f]);
+      for (Index g = 0; g < features; ++g) {
+        moments.covariance(f, g) += offset * (points.at(point, g) - moments.mean[g]);
+      }
+    }
+  }
+  return moments;
+}
+
+// The shell whose outline has about these moments.
+std::vector<double> shell_of(Kind kind, const Moments& moments, double min_size) {
+  std::vector<double> row = moments.mean;
+  if (kind == Kind::paper_ring || kind == Kind::geometric_ring) {
+    row.push_back(moments.mean_distance);
+    return row;
+  }
+  const std::vector<Eigenpair> axes = eigenpairs(moments.covariance);
+  const auto semi_axis = [&](const Eigenpair& pair) {
+    return std::sqrt(static_cast<double>(axes.size()) * std::max(pair.value, 0.0));
+  };
+  const std::vector<double>& axis = axes.back().vector;
+  const double major = std::max(semi_axis(axes.back()), min_size);
+  const double minor = std::max(semi_axis(axes.front()), major / 100);
+  if (kind == Kind::geometric_ellipse) {
+    const double excess = major - minor;
+    row.insert(row.end(), {minor + excess * axis[0] * axis[0], excess * axis[0] * axis[1],
+                           minor + excess * axis[1] * axis[1]});
+    return row;
+  }
+  // Foci that start together never part.
+  const double focus = std::max(std::sqrt(major * major - minor * minor), major / 10);
+  for (Index f = 0; f < std::ssize(axis); ++f) {
+    row.push_back(row[f] + focus * axis[f]);
+    row[f] -= focus * axis[f];
+  }
+  row.push_back(2 * major);
+  return row;
+}
+
+// A shell around each of the clusters.
+template <class T>
+Prototypes shells_around(const PointSet<T>& points, const Extent& extent, Model model,
+                         const Prototypes& clusters) {
+  const std::vector<double> weights = cluster_weights(points, clusters);
+  Prototypes shells{model, points.features(), {}};
+  for (Index k = 0; k < clusters.count(); ++k) {
+    const Moments moments = moments_of(points, weights.data() + k * points.count());
+    const std::vector<double> row = shell_of(model.kind, moments, 1e-4 * extent.spread + 1e-6);
+    shells.values.insert(shells.values.end(), row.begin(), row.end());
+  }
+  return shells;
+}
+
+// Rings around the mean, at even quantiles of the distance from it.
+template <class T>
+Prototypes concentric_rings(const PointSet<T>& points, const Extent& extent, Model model,
+                            Index count) {
+  const Buffer<T> distances2 = nearest_distances2(points, extent.mean);
+  std::sort(distances2.data(), distances2.data() + points.count());
+  Prototypes rings{model, points.features(), {}};
+  for (Index k = 0; k < count; ++k) {
+    rings.values.insert(rings.values.end(), extent.mean.values.begin(), extent.mean.values.end());
+    rings.values.push_back(std::sqrt(distances2[(2 * k + 1) * points.count() / (2 * count)]));
+  }
+  return rings;
+}
+
+// The sphere through a point and as many others as there are features. Each of those is the
+// nearest of `draws` random points, and so is likely to lie on the same shape.
+template <class T>
+std::vector<double> sphere_near(const PointSet<T>& points, Index point, Index draws,
+                                double max_radius, Random& random) {
+  const Index features = points.features();
+  std::vector<double> row = points.position(point);
+  Matrix normal(features);
+  std::vector<double> centre(features);  // as an offset from the point: 2 z . centre = |z|^2
+  for (Index chosen = 0; chosen < features; ++chosen) {
+    Index other = point;
+    double nearest2 = std::numeric_limits<double>::max();
+    for (Index draw = 0; draw < draws; ++draw) {
+      const Index candidate = random.below(points.count());
+      const double apart2 = distance2(points, candidate, row.data());
+      if (apart2 > 0 && apart2 < nearest2) other = candidate, nearest2 = apart2;
+    }
+    for (Index f = 0; f < features; ++f) {
+      const double offset = points.at(other, f) - row[f];
+      centre[f] += offset * nearest2 / 2;
+      for (Index g = 0; g <= f; ++g) normal(f, g) += offset * (points.at(other, g) - row[g]);
+    }
+  }
+  const bool solved = solve_positive(normal, centre);
+  const double radius = std::sqrt(std::inner_product(centre.begin(), centre.end(), centre.begin(), 0.0));
+  const bool usable = solved && radius < max_radius;
+  for (Index f = 0; f < features && usable; ++f) row[f] += centre[f];
+  row.push_back(usable ? radius : 0);
+  return row;
+}
+
+template <class T>
+Prototypes random_rings(const PointSet<T>& points, const Extent& extent, Model model, Index count,
+                        Random& random, const Context& context) {
+  // The noise level is unknown, so each start assumes another.
+  const double band = extent.spread * 0.3 * std::pow(0.05, random.uniform());
+  const Greedy greedy{.model = model,
+                      .count = count,
+                      .trials = 24,
+                      .max_cost = band * band,
+                      .propose = [&](Index point) {
+                        const Index draws = 1 + random.below(2 * count);
+                        return sphere_near(points, point, draws, 20 * extent.spread, random);
+                      }};
+  return seed_greedily(points, greedy, random, context);
+}
+
+}  // namespace
+
+template <class T>
+Prototypes start_shells(const PointSet<T>& points, const Extent& extent, Model model,
+                        const Prototypes& centers, Index index, Random& random,
+                        const Context& context) {
+  const Index count = centers.count();
+  if (index == 0) return shells_around(points, extent, model, centers);
+  const bool wants_rings = model.kind == Kind::paper_ring || model.kind == Kind::geometric_ring;
+  const Model ring_model = wants_rings ? model : Model{Kind::geometric_ring, model.m};
+  Prototypes rings = index == 1 ? concentric_rings(points, extent, ring_model, count)
+                                : random_rings(points, extent, ring_model, count, random, context);
+  if (rings.count() < count) return shells_around(points, extent, model, centers);
+  if (wants_rings) return rings;
+  // Circles suit long ellipses badly, so some starts come from other centres instead.
+  const Prototypes clusters =
+      index % 3 == 2 ? seed_centers(points, model.m, count, random, context) : std::move(rings);
+  return shells_around(points, extent, model,
+                       run_rounds(points, clusters, {10, 1e-2}, extent.spread, context).prototypes);
+}
+
+template Prototypes start_shells(const PointSet<float>&, const Extent&, Model, const Prototypes&,
+                                 Index, Random&, const Context&);
+template Prototypes start_shells(const PointSet<double>&, const Extent&, Model, const Prototypes&,
+                                 Index, Random&, const Context&);
+
+}  // namespace fuzzyseg

@@ -1,0 +1,137 @@
+// Filters an image in boxes. Each works on its own padded copy, so the inner loop needs no bounds
+// and its rows never collide in the cache, whatever the image's width.
+#include "fuzzyseg/mean_shift.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "buffer.hpp"
+#include "parallel.hpp"
+#include "require.hpp"
+#include "simd/kernels.hpp"
+
+namespace fuzzyseg {
+namespace {
+
+using Triple = std::array<Index, 3>;
+
+struct Box {
+  Triple begin;
+  Triple end;
+
+  [[nodiscard]] Index size(Index axis) const { return end[axis] - begin[axis]; }
+};
+
+constexpr Triple box_shape{8, 32, 128};
+constexpr Index pixels_per_call = 512;  // their state fits the first-level cache
+
+// The parts of a task that hold for the whole image.
+simd::FilterTask common_task(const Planes<const float>& features, const MeanShiftOptions& options,
+                             const Triple& shape) {
+  require(options.spatial_radius > 0 && options.range_radius > 0, "radii must be positive");
+  require(options.max_iter >= 1 && options.tol >= 0, "max_iter must be at least 1, and tol 0");
+  const auto square = [](double value) {
+    return static_cast<float>(std::clamp(value * value, 1e-36, 1e36));
+  };
+  simd::FilterTask task{};
+  task.channels = features.channels;
+  task.modes_row_stride = features.grid.width;
+  task.modes_channel_stride = features.grid.size();
+  task.spatial_radius2 = square(options.spatial_radius);
+  task.range_radius2 = square(options.range_radius);
+  task.tol2 = static_cast<float>(options.tol * options.tol);
+  task.max_iter = options.max_iter;
+  task.gaussian = options.gaussian;
+  for (Index axis = 0; axis < 3; ++axis) {
+    const double radius = options.spatial_radius / options.spacing[axis];
+    require(radius > 0 && radius <= (shape[0] > 1 ? max_volume_radius : max_picture_radius),
+            "spatial_radius is past its limit");
+    const auto extent = static_cast<double>(shape[axis] - 1);
+    task.spacing[axis] = static_cast<float>(options.spacing[axis]);
+    task.reach[axis] = static_cast<float>(std::min(radius, extent));
+    task.travel[axis] = static_cast<float>(std::min(travel_radii * radius, extent));
+  }
+  return task;
+}
+
+// Everything that the windows of a box can read.
+Box surroundings(Box box, const simd::FilterTask& task) {
+  for (Index axis = 0; axis < 3; ++axis) {
+    const auto margin = static_cast<Index>(std::ceil(task.travel[axis] + task.reach[axis]));
+    box.begin[axis] -= margin;
+    box.end[axis] += margin + (axis == 2 ? simd::max_lanes : 0);
+  }
+  return box;
+}
+
+// As (depth, height, channel, width), with NaN outside the image.
+Buffer<float> padded_copy(const Planes<const float>& features, const Box& box) {
+  const Grid& grid = features.grid;
+  const Index width = box.size(2);
+  const Index left = std::max<Index>(box.begin[2], 0);
+  const Index right = std::min(box.end[2], grid.width);
+  Buffer<float> copy(box.size(0) * box.size(1) * features.channels * width);
+  float* out = copy.data();
+  for (Index z = box.begin[0]; z < box.end[0]; ++z) {
+    for (Index y = box.begin[1]; y < box.end[1]; ++y) {
+      const bool inside = z >= 0 && z < grid.depth && y >= 0 && y < grid.height;
+      for (Index c = 0; c < features.channels; ++c, out += width) {
+        if (!inside || right - left < width) {
+          std::fill_n(out, width, std::numeric_limits<float>::quiet_NaN());
+        }
+        if (!inside) continue;
+        const float* row = features.plane(c) + (z * grid.height + y) * grid.width;
+        std::copy(row + left, row + right, out + left - box.begin[2]);
+      }
+    }
+  }
+  return copy;
+}
+
+void filter_box(const Planes<const float>& features, simd::FilterTask task, const Box& box,
+                const Planes<float>& modes, const Context& context) {
+  const Box padded = surroundings(box, task);
+  const Buffer<float> copy = padded_copy(features, padded);
+  task.channel_stride = padded.size(2);
+  task.strides[2] = 1;
+  task.strides[1] = task.channels * task.channel_stride;
+  task.strides[0] = padded.size(1) * task.strides[1];
+  task.width = box.size(2);
+  const Index rows_per_call = std::min(divide_up(pixels_per_call, task.width), box.size(1));
+  task.height = rows_per_call;
+  const Buffer<float> scratch(simd::kernels().filter_scratch(task));
+  for (Index z = box.begin[0]; z < box.end[0]; ++z) {
+    for (Index y = box.begin[1]; y < box.end[1]; y += rows_per_call) {
+      check_cancelled(context);
+      task.height = std::min(rows_per_call, box.end[1] - y);
+      task.pixels = &copy[(z - padded.begin[0]) * task.strides[0] +
+                          (y - padded.begin[1]) * task.strides[1] + box.begin[2] - padded.begin[2]];
+      task.modes = modes.data + (z * modes.grid.height + y) * modes.grid.width + box.begin[2];
+      simd::kernels().filter(task, scratch.data());
+    }
+  }
+}
+
+}  // namespace
+
+void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptions& options,
+                       const Planes<float>& modes, const Context& context) {
+  require(modes.grid == features.grid && modes.channels == features.channels,
+          "the features and the modes differ in shape");
+  const Triple shape{features.grid.depth, features.grid.height, features.grid.width};
+  const simd::FilterTask task = common_task(features, options, shape);
+  Triple counts;
+  for (Index axis = 0; axis < 3; ++axis) counts[axis] = divide_up(shape[axis], box_shape[axis]);
+  parallel_for(context, counts[0] * counts[1] * counts[2], [&](Index index) {
+    Box box;
+    for (Index axis = 2; axis >= 0; index /= counts[axis--]) {
+      box.begin[axis] = index % counts[axis] * box_shape[axis];
+      box.end[axis] = std::min(box.begin[axis] + box_shape[axis], shape[axis]);
+    }
+    filter_box(features, task, box, modes, context);
+  });
+}
+
+}  // namespace fuzzyseg

@@ -1,0 +1,48 @@
+// The one place where threads start.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "fuzzyseg/context.hpp"
+#include "fuzzyseg/views.hpp"
+
+namespace fuzzyseg {
+
+constexpr Index divide_up(Index count, Index size) { return (count + size - 1) / size; }
+
+void check_cancelled(const Context& context);
+
+// The same context on one thread, for work inside a task.
+inline Context serial(const Context& context) { return {1, context.cancelled}; }
+
+// The context for a job of about this many scalar operations: a small job would spend longer
+// waking a thread than working.
+inline Context sized_for(const Context& context, Index operations) {
+  return operations < 200'000 ? serial(context) : context;
+}
+
+// Runs task(0) to task(count - 1) in any order, then rethrows the first exception of any.
+void parallel_for(const Context& context, Index count, const std::function<void(Index)>& task);
+
+// Consecutive pieces of [0, count). They do not depend on the thread count, so neither do sums
+// that are made per block and added in block order.
+struct Blocks {
+  Index count;
+  Index size;
+
+  [[nodiscard]] Index number() const { return divide_up(count, size); }
+
+  // Calls task(block, begin, end) for each block.
+  template <class Task>
+  void run(const Context& context, const Task& task) const {
+    parallel_for(context, number(), [&](Index block) {
+      task(block, block * size, std::min(count, (block + 1) * size));
+    });
+  }
+};
+
+// Whole rows, about 32,768 pixels a block.
+inline Blocks row_blocks(const Grid& grid) { return {grid.rows(), divide_up(32'768, grid.width)}; }
+
+}  // namespace fuzzyseg

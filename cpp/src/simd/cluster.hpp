@@ -1,0 +1,177 @@
+// Distances, memberships and sums, fused so that a point is read once a round.
+#pragma once
+
+#include "simd/prototypes.hpp"
+
+namespace fuzzyseg::simd::FUZZYSEG_TIER {
+
+// Calls function(points, index of the first of them).
+template <class T, class Function>
+XSIMD_INLINE void for_each_pack(const ClusterTask<T>& task, Function function) {
+  for (Index tile = 0; tile < task.n_tiles; ++tile) {
+    const T* data = task.tiles + tile * (task.features + 1) * tile_size;
+    for (Index first = 0; first < tile_size; first += Pack<T>::size) {
+      function(PointPack<T>{data + first, task.features}, tile * tile_size + first);
+    }
+  }
+}
+
+template <class T>
+struct Nearest {
+  Pack<T> distance2;
+  Pack<T> label;
+};
+
+// Finds the first of the nearest prototypes. With Keep, it leaves every distance in `distances2`.
+template <class Prototype, bool Keep, class T>
+XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, PointPack<T> x,
+                                     Pack<T>* distances2) {
+  Nearest<T> nearest{Prototype::distance2(x, task.prototypes), T(0)};
+  if constexpr (Keep) distances2[0] = nearest.distance2;
+  for (Index k = 1; k < task.count; ++k) {
+    const Pack<T> distance2 = Prototype::distance2(x, task.prototypes + k * task.width);
+    if constexpr (Keep) distances2[k] = distance2;
+    nearest.label = if_less(distance2, nearest.distance2, static_cast<T>(k), nearest.label);
+    nearest.distance2 = min(distance2, nearest.distance2);
+  }
+  return nearest;
+}
+
+// Eq. 2 and 7 as u = share / total, with share = (nearest / distance2)^(1 / (m - 1)). That ratio
+// is at most 1, so no power overflows, and points at distance 0 are shared equally between ties.
+template <class T>
+struct Shares {
+  Pack<T> total;
+  Pack<T> scale;  // total^-m, so that u^m = share^m * scale
+};
+
+// Replaces each distance by its share, or by share^m if Raised.
+template <bool Raised, class T>
+XSIMD_INLINE Shares<T> to_shares(Pack<T>* values, Index count, const Pack<T>& nearest, T m) {
+  const auto ratio_of = [&](Index k) {
+    return if_equal(values[k], nearest, T(1), nearest / values[k]);
+  };
+  Pack<T> total = T(0);
+  if (m == 2) {
+    for (Index k = 0; k < count; ++k) {
+      const Pack<T> share = ratio_of(k);
+      total = total + share;
+      values[k] = Raised ? share * share : share;
+    }
+    return {total, T(1) / (total * total)};
+  }
+  const T exponent = 1 / (m - 1);
+  for (Index k = 0; k < count; ++k) {
+    const Pack<T> ratio = ratio_of(k);
+    const Pack<T> share = power(ratio, exponent);
+    total = total + share;
+    values[k] = Raised ? share * ratio : share;
+  }
+  return {total, power(total, -m)};
+}
+
+template <class T>
+XSIMD_INLINE Batch<T>* zeroed(T* scratch, Index count) {
+  auto* batches = reinterpret_cast<Batch<T>*>(scratch);
+  for (Index i = 0; i < count; ++i) batches[i] = T(0);
+  return batches;
+}
+
+template <class Prototype, class T>
+XSIMD_INLINE void add_cluster(PointPack<T> x, const T* row, const Pack<T>& weight, Batch<T>* sums) {
+  add_to(sums[0], weight);
+  Prototype::add(x, row, weight, sums + 1);
+}
+
+template <class Prototype, class T>
+void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double* totals) {
+  auto* shares = reinterpret_cast<Pack<T>*>(scratch);
+  Batch<T>* sums = zeroed(scratch + task.count * tile_size, task.count * n_sums);
+  Batch<T> objective = T(0);
+  const auto m = static_cast<T>(task.model.m);
+  const auto add_clusters = [&](PointPack<T> x, auto weight_of) {
+    for (Index k = 0; k < task.count; ++k) {
+      add_cluster<Prototype>(x, task.prototypes + k * task.width, weight_of(k), sums + k * n_sums);
+    }
+  };
+  if (m == 1) {
+    for_each_pack(task, [&](PointPack<T> x, Index) {
+      const Nearest<T> nearest = find_nearest<Prototype, false>(task, x, shares);
+      const Pack<T> weight = x.weight();
+      add_to(objective, weight, nearest.distance2);
+      add_clusters(
+          x, [&](Index k) { return if_equal(nearest.label, static_cast<T>(k), weight, T(0)); });
+    });
+  } else {
+    for_each_pack(task, [&](PointPack<T> x, Index) {
+      const Pack<T> nearest = find_nearest<Prototype, true>(task, x, shares).distance2;
+      const auto [total, scale] = to_shares<true>(shares, task.count, nearest, m);
+      const Pack<T> weight = scale * x.weight();
+      add_to(objective, weight * total, nearest);  // eq. 1 and 6, summed over the clusters
+      add_clusters(x, [&](Index k) { return shares[k] * weight; });
+    });
+  }
+  for (Index i = 0; i < task.count * n_sums; ++i) totals[i] += reduce_add(sums[i]);
+  totals[task.count * n_sums] += reduce_add(objective);
+}
+
+template <class T>
+void accumulate(const ClusterTask<T>& task, Index n_sums, T* scratch, double* sums) {
+  with_prototype<T>(task.model.kind, [&]<class Prototype>(Prototype) {
+    accumulate_with<Prototype>(task, n_sums, scratch, sums);
+  });
+}
+
+template <class T>
+double assign(const ClusterTask<T>& task, T* scratch, T* labels, T* memberships) {
+  auto* shares = reinterpret_cast<Pack<T>*>(scratch);
+  const auto m = static_cast<T>(task.model.m);
+  Batch<T> objective = T(0);
+  for_each_pack(task, [&](PointPack<T> x, Index first) {
+    const Nearest<T> nearest = with_prototype<T>(task.model.kind, [&]<class Prototype>(Prototype) {
+      return find_nearest<Prototype, true>(task, x, shares);
+    });
+    const auto if_present = [&](const Pack<T>& value, T otherwise) {
+      return if_equal(x[0], x[0], value, otherwise);
+    };
+    if_present(nearest.label, -1).store(labels + first);
+    if (m == 1) {
+      add_to(objective, x.weight(), if_present(nearest.distance2, 0));
+      return;
+    }
+    const auto [total, scale] = to_shares<false>(shares, task.count, nearest.distance2, m);
+    add_to(objective, x.weight(), if_present(scale * total * nearest.distance2, 0));
+    if (memberships == nullptr) return;
+    T* out = memberships + first / tile_size * task.count * tile_size + first % tile_size;
+    for (Index k = 0; k < task.count; ++k) {
+      if_present(shares[k] / total, 0).store(out + k * tile_size);
+    }
+  });
+  return reduce_add(objective);
+}
+
+template <class T>
+double shorten(const ClusterTask<T>& task, const T* before, T* after) {
+  return with_prototype<T>(task.model.kind, [&]<class Prototype>(Prototype) {
+    Batch<T> sum = T(0);
+    for_each_pack(task, [&](PointPack<T> x, Index first) {
+      const Pack<T> shortest =
+          min(Prototype::distance2(x, task.prototypes), Pack<T>::load(before + first));
+      shortest.store(after + first);
+      add_to(sum, shortest, x.weight());
+    });
+    return reduce_add(sum);
+  });
+}
+
+template <class T>
+void sum_ball(const ClusterTask<T>& task, T radius2, T* scratch, double* totals) {
+  Batch<T>* sums = zeroed(scratch, task.features + 1);
+  for_each_pack(task, [&](PointPack<T> x, Index) {
+    const Pack<T> weight = if_less(radius2, x.distance2_to(task.prototypes), T(0), x.weight());
+    add_cluster<Center<T>>(x, task.prototypes, weight, sums);
+  });
+  for (Index i = 0; i <= task.features; ++i) totals[i] += reduce_add(sums[i]);
+}
+
+}  // namespace fuzzyseg::simd::FUZZYSEG_TIER

@@ -1,0 +1,26 @@
+// Compiled once for each instruction set, with FUZZYSEG_TIER naming its namespace.
+#include "simd/cluster.hpp"
+#include "simd/color.hpp"
+#include "simd/contrast.hpp"
+#include "simd/filter.hpp"
+
+#define FUZZYSEG_QUOTE(name) #name
+#define FUZZYSEG_NAME(name) FUZZYSEG_QUOTE(name)
+
+namespace fuzzyseg::simd::FUZZYSEG_TIER {
+
+template <class T>
+constexpr ClusterKernels<T> cluster_kernels{accumulate<T>, assign<T>, shorten<T>, sum_ball<T>};
+
+constinit const Kernels table{
+    .tier = FUZZYSEG_NAME(FUZZYSEG_TIER),
+    .cluster32 = cluster_kernels<float>,
+    .cluster64 = cluster_kernels<double>,
+    .filter_scratch = filter_scratch,
+    .filter = filter,
+    .from_srgb = from_srgb,
+    .to_srgb = to_srgb,
+    .contrast = contrast,
+};
+
+}  // namespace fuzzyseg::simd::FUZZYSEG_TIER

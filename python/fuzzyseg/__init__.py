@@ -1,0 +1,42 @@
+"""Fast image segmentation by fuzzy clustering and mean shift."""
+
+from fuzzyseg import cluster, io, metrics
+from fuzzyseg._image import Image
+from fuzzyseg._info import info
+from fuzzyseg._objects import (
+    EllipseObjects,
+    MergedObjects,
+    RingObjects,
+    fcre,
+    fcre_merge,
+    fke,
+    fkr,
+)
+from fuzzyseg._pixels import Classes, FuzzyClasses, fcm, kmeans, ncut
+from fuzzyseg._regions import mean_shift, mean_shift_filter, mean_shift_kmeans, mean_shift_ncut
+from fuzzyseg._version import __version__
+
+__all__ = [
+    "Classes",
+    "EllipseObjects",
+    "FuzzyClasses",
+    "Image",
+    "MergedObjects",
+    "RingObjects",
+    "__version__",
+    "cluster",
+    "fcm",
+    "fcre",
+    "fcre_merge",
+    "fke",
+    "fkr",
+    "info",
+    "io",
+    "kmeans",
+    "mean_shift",
+    "mean_shift_filter",
+    "mean_shift_kmeans",
+    "mean_shift_ncut",
+    "metrics",
+    "ncut",
+]

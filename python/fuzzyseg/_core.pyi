@@ -1,0 +1,120 @@
+from collections.abc import Sequence
+from enum import Enum
+from typing import final
+
+from fuzzyseg._types import Array, Floats, Labels, Mask
+
+compiler: str
+simd_tier: str
+openmp_version: int
+max_shell_features: int
+max_picture_radius: float
+max_volume_radius: float
+
+def default_threads() -> int: ...
+
+class Kind(Enum):
+    center = 0
+    paper_ring = 1
+    paper_ellipse = 2
+    geometric_ring = 3
+    geometric_ellipse = 4
+
+def fit(
+    points: Floats,
+    weights: Floats | None,
+    kind: Kind,
+    m: float,
+    n_clusters: int,
+    n_init: int,
+    seed: int,
+    max_iter: int,
+    tol: float,
+    n_threads: int,
+    /,
+) -> tuple[Floats, int, bool]: ...
+def fit_from(
+    points: Floats,
+    weights: Floats | None,
+    kind: Kind,
+    m: float,
+    rows: Floats,
+    max_iter: int,
+    tol: float,
+    n_threads: int,
+    /,
+) -> tuple[Floats, int, bool]: ...
+def assign(
+    points: Floats, kind: Kind, m: float, rows: Floats, with_memberships: bool, n_threads: int, /
+) -> tuple[Labels, Floats, float]: ...
+def accumulate(points: Floats, kind: Kind, m: float, rows: Floats, n_threads: int, /) -> Floats: ...
+def update(kind: Kind, features: int, rows: Floats, sums: Floats, /) -> Floats: ...
+def find_modes(
+    points: Floats, bandwidth: float, max_iter: int, tol: float, n_threads: int, /
+) -> tuple[Floats, int, bool]: ...
+
+class ColorSpace(Enum):
+    raw = 0
+    lab = 1
+    luv = 2
+
+class _BoundType(type): ...
+
+@final
+class Recipe(metaclass=_BoundType):
+    def __init__(
+        self,
+        channels: Sequence[int],
+        space: ColorSpace,
+        white: float,
+        offsets: Sequence[float],
+        gains: Sequence[float],
+        /,
+    ) -> None: ...
+
+def survey(
+    image: Array, valid: Mask | None, n_threads: int, /
+) -> tuple[int, bool, list[list[float]]]: ...
+def to_features(image: Array, valid: Mask | None, recipe: Recipe, n_threads: int, /) -> Floats: ...
+def from_features(
+    features: Floats,
+    recipe: Recipe,
+    bounds: Sequence[Sequence[float]],
+    image: Array,
+    n_threads: int,
+    /,
+) -> None: ...
+def mean_shift_filter(
+    features: Floats,
+    spatial_radius: float,
+    range_radius: float,
+    spacing: Sequence[float],
+    gaussian: bool,
+    max_iter: int,
+    tol: float,
+    n_threads: int,
+    /,
+) -> Floats: ...
+def label_pieces(values: Array, diagonal: bool, n_threads: int, /) -> tuple[Labels, int]: ...
+def label_modes(
+    modes: Floats, tolerance: float, min_size: int, n_threads: int, /
+) -> tuple[Labels, int]: ...
+def region_means(
+    features: Floats, labels: Labels, count: int, n_threads: int, /
+) -> tuple[Floats, Floats]: ...
+def region_borders(
+    features: Floats, labels: Labels, count: int, spacing: Sequence[float], n_threads: int, /
+) -> tuple[Labels, Labels, Floats, Floats]: ...
+def normalized_cut(
+    first: Labels,
+    second: Labels,
+    weights: Floats,
+    self_weights: Floats,
+    max_segments: int,
+    max_cost: float,
+    n_threads: int,
+    /,
+) -> Labels: ...
+def fiedler_vector(
+    first: Labels, second: Labels, weights: Floats, self_weights: Floats, /
+) -> Floats: ...

@@ -1,0 +1,133 @@
+"""An image as kernels read it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyseg import _checks, _core
+from fuzzyseg._image.image import Image
+from fuzzyseg._image.recipe import Recipe, decide, standardized
+from fuzzyseg._image.survey import Survey, survey
+from fuzzyseg._types import Array, ColorSpace, Floats, Labels, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Every array here has the axes depth, height and width. A picture's depth is 1."""
+
+    image: Image
+    survey: Survey
+    recipe: Recipe
+    features: Floats  # float32, with a first axis for the features; NaN where there is no data
+    n_threads: int
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return self.features.shape[1:]
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """Relative to the finest axis."""
+        given = self.image.spacing or ()
+        return (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)
+
+    def valid(self) -> Mask:
+        return ~np.isnan(self.features[0])
+
+    def usable(self) -> Mask | None:
+        """The pixels that count in estimates and fits, or None if that is all of them."""
+        if self.survey.strays is not None:
+            return self.valid() & ~self.survey.strays
+        return None if self.survey.n_valid == math.prod(self.grid) else self.valid()
+
+    def tamed(self) -> Floats:
+        """The features with the strays drawn in to the range of the other pixels."""
+        strays = self.survey.strays
+        if strays is None:
+            return self.features
+        features = self.features.copy()
+        low, high = np.transpose(self.survey.ranges)
+        colors = self.image.channels_last(self.image.data)[self.shaped(strays)]
+        features[:, strays] = self.features_of(np.clip(colors, low, high)).T
+        return features
+
+    def shaped(self, array: Array) -> Array:
+        """An array of one value a pixel, in the image's spatial shape."""
+        return array.reshape(self.image.spatial_shape)
+
+    def relabel(self, regions: Labels, labels: Array) -> Labels:
+        """The label image in which region i + 1 has labels[i]."""
+        table = np.zeros(len(labels) + 1, np.int32)
+        table[1:] = labels
+        return self.shaped(table.take(regions))
+
+    def features_of(self, colors: Array) -> Floats:
+        """From (n, channels) in the image's own units to (n, features)."""
+        raster = np.asarray(colors, np.float64)[np.newaxis, np.newaxis]
+        return self.recipe.apply(raster, None, 1)[:, 0, 0].T
+
+    def colors_of(self, features: Floats) -> Floats:
+        """From (n, features) to (n, channels) in the image's own units."""
+        colors = np.tile([low for low, _ in self.survey.extremes], (len(features), 1))
+        if len(features):
+            planes = features.T.astype(np.float32)[:, np.newaxis, np.newaxis]
+            self.recipe.undo(planes, self.survey.extremes, colors[np.newaxis, np.newaxis], 1)
+        return colors
+
+    def brightness(self, features: Floats) -> Floats:
+        """Of (features, ...): lightness for colours, and else the sum of the channels."""
+        if self.recipe.space is not _core.ColorSpace.raw:
+            return np.asarray(features[0] / np.float64(self.recipe.gains[0]))
+        parts = zip(features, self.recipe.gains, self.recipe.offsets, strict=True)
+        return np.asarray(sum(part / np.float64(gain) + offset for part, gain, offset in parts))
+
+    def image_of(self, features: Floats) -> Array:
+        """A copy of the image with these features in place of its own."""
+        data = self.image.data
+        result = data.astype(_kernel_dtype(data.dtype))
+        self.recipe.undo(features, self.survey.extremes, _raster(self.image, result), self.n_threads)
+        if result.dtype == data.dtype:
+            return result
+        if data.dtype.kind in "iu" and result.dtype.kind == "f":
+            top = np.nextafter(np.iinfo(data.dtype).max + 1.0, 0)
+            result = np.minimum(np.rint(result), top)
+        converted = data.copy()
+        valid = self.shaped(self.valid())[..., np.newaxis]
+        view = self.image.channels_last
+        np.copyto(view(converted), view(result), casting="unsafe", where=valid)
+        return converted
+
+
+def prepare(
+    image: Image, color_space: ColorSpace, n_threads: int | None, range_radius: float | None = None
+) -> Prepared:
+    threads = _checks.threads(n_threads)
+    data = image.data.astype(_kernel_dtype(image.data.dtype), copy=not image.data.flags.aligned)
+    raster = _raster(image, data)
+    valid = None if image.mask is None else np.ascontiguousarray(image.mask.reshape(raster.shape[:3]))
+    found = survey(raster, valid, threads)
+
+    def following(recipe: Recipe) -> Prepared:
+        return Prepared(image, found, recipe, recipe.apply(raster, valid, threads), threads)
+
+    prepared = following(decide(image, found, color_space, range_radius))
+    if image.channel_weights == "standardize" and found.n_valid:
+        return following(standardized(prepared.recipe, prepared.features, prepared.usable()))
+    return prepared
+
+
+def _raster(image: Image, data: Array) -> Array:
+    view = image.channels_last(data)
+    return view if view.ndim == 4 else view[np.newaxis]
+
+
+def _kernel_dtype(dtype: np.dtype[np.generic]) -> type[np.generic]:
+    """The smallest type that kernels read and that holds the values."""
+    if dtype.kind == "f":
+        return np.float32 if dtype.itemsize <= 4 else np.float64
+    if dtype.itemsize > 2:
+        return np.float64
+    if dtype.kind == "i":
+        return np.int16
+    return np.uint8 if dtype.itemsize == 1 else np.uint16

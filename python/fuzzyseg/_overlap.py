@@ -1,0 +1,68 @@
+"""Overlap tables and one-to-one matching of labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyseg._types import Array
+
+
+def renumber(labels: Array) -> tuple[Array, Array]:
+    """The distinct values of a 1-D array in order, and each entry's index among them."""
+    if labels.size and labels.min() >= 0 and labels.max() <= 2 * labels.size:
+        present = np.zeros(int(labels.max()) + 1, bool)
+        present[labels] = True
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[labels]
+    return np.unique(labels, return_inverse=True)
+
+
+def by_first_pixel(labels: Array) -> tuple[Array, Array]:
+    """Number a 1-D array's values from 0 as they first occur. Also returns them in that order."""
+    values, indices = renumber(labels)
+    changes = np.flatnonzero(np.diff(indices, prepend=-1))
+    first = np.full(len(values), labels.size)
+    np.minimum.at(first, indices[changes], changes)
+    order = np.argsort(first)
+    return np.argsort(order)[indices], values[order]
+
+
+class Overlaps(NamedTuple):
+    """The pairs of labels that meet. `rows` and `columns` index `row_labels` and `column_labels`."""
+
+    rows: Array
+    columns: Array
+    sizes: Array
+    row_labels: Array
+    column_labels: Array
+
+    def row_sizes(self) -> Array:
+        return np.bincount(self.rows, self.sizes)
+
+    def column_sizes(self) -> Array:
+        return np.bincount(self.columns, self.sizes)
+
+
+def overlaps(first: Array, second: Array, weights: Array | None = None) -> Overlaps:
+    """Count or weigh the entries of two 1-D label arrays, in memory linear in their length."""
+    row_labels, rows = renumber(first)
+    column_labels, columns = renumber(second)
+    pairs, indices = renumber(rows * len(column_labels) + columns)
+    sizes = np.bincount(indices, weights).astype(np.float64)
+    return Overlaps(*np.divmod(pairs, len(column_labels)), sizes, row_labels, column_labels)
+
+
+def best_matching(table: Overlaps) -> Array:
+    """The entries of the table that pair rows with columns one to one, for the largest total."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    n_rows, n_columns = len(table.row_labels), len(table.column_labels)
+    if not len(table.sizes):
+        return np.zeros(0, np.intp)
+    # Each row gets a column of its own, which stands for no partner. SciPy reads 0 as no edge.
+    alone = np.arange(n_rows)
+    rows = np.concatenate([table.rows, alone]).astype(np.int32)
+    columns = np.concatenate([table.columns, n_columns + alone]).astype(np.int32)
+    gains = np.concatenate([table.sizes, np.zeros(n_rows)]) + 1
+    _, partners = min_weight_full_bipartite_matching(csr_array((gains, (rows, columns))), True)
+    return np.flatnonzero(partners[table.rows] == table.columns)

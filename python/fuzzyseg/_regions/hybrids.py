@@ -1,0 +1,123 @@
+"""Phase 2 of Patel, Yadav and Ambrelli: K-means or normalized cuts on mean-shift regions."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyseg import _checks, _core
+from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepare
+from fuzzyseg._overlap import renumber
+from fuzzyseg._pixels.classes import label_dark_to_bright
+from fuzzyseg._pixels.ncut import Graph, cut_regions
+from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL, Kernel, MeanShift
+from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
+from fuzzyseg.cluster._driver import Driver
+
+COLOR_STEP = 0.05
+MIN_AFFINITY = 1e-6
+MAX_COST = 0.05
+
+
+def mean_shift_kmeans(
+    image: ImageLike,
+    n_clusters: int,
+    *,
+    regions: ArrayLike | None = None,
+    spatial_radius: float = SPATIAL_RADIUS,
+    range_radius: float | Auto = "auto",
+    min_size: int = MIN_SIZE,
+    kernel: Kernel = "flat",
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = "auto",
+    color_space: ColorSpace = "auto",
+    rng: Rng = 0,
+    n_threads: int | None = None,
+) -> Labels:
+    """Sort mean-shift regions into classes by K-means on their mean colours, weighted by area.
+
+    Labels are 1..n from dark to bright. `regions` reuses a label image, such as a result of
+    `mean_shift`, in which 0 is no data. The other parameters are those of `mean_shift`.
+
+    Examples
+    --------
+    >>> fs.mean_shift_kmeans([[90, 10, 12, 94]], 2, regions=[[1, 2, 3, 4]]).tolist()
+    [[2, 1, 1, 2]]
+    """
+    count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
+    driver = Driver(seed=_checks.seed(rng), n_threads=_checks.threads(n_threads))
+    source = as_image(image, mask, channel_axis)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    prepared = prepare(source, color_space, n_threads, shift.range_radius)
+    labels, n_regions = _regions(prepared, regions, shift, min_size)
+
+    # Strays count in full only if too little else is in the picture.
+    for features in (prepared.tamed(), prepared.features):
+        areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
+        fit = driver.fit(means.T, _core.Kind.center, 1, count, weights=areas)
+        classes, prototypes = label_dark_to_bright(prepared, fit.prototypes, means.T)
+        if len(prototypes) == count:
+            break
+    _checks.warn_if_fewer("n_clusters", count, len(prototypes))
+    return prepared.relabel(labels, classes)
+
+
+def mean_shift_ncut(
+    image: ImageLike,
+    n_segments: int | Auto = "auto",
+    *,
+    regions: ArrayLike | None = None,
+    spatial_radius: float = SPATIAL_RADIUS,
+    range_radius: float | Auto = "auto",
+    min_size: int = MIN_SIZE,
+    kernel: Kernel = "flat",
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = "auto",
+    color_space: ColorSpace = "auto",
+    n_threads: int | None = None,
+) -> Labels:
+    """Group mean-shift regions into connected segments by recursive normalized cuts.
+
+    The cheapest remaining cut is made until there are `n_segments`, or with "auto" until no cut
+    is cheap. The other parameters are those of `mean_shift_kmeans`.
+
+    Examples
+    --------
+    >>> fs.mean_shift_ncut([[10, 12, 90, 94]], 2, regions=[[1, 2, 3, 4]]).tolist()
+    [[1, 1, 2, 2]]
+    """
+    count = None if _checks.is_auto(n_segments) else _checks.integer("n_segments", n_segments)
+    source = as_image(image, mask, channel_axis)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    prepared = prepare(source, color_space, n_threads, shift.range_radius)
+    labels, n_regions = _regions(prepared, regions, shift, min_size)
+
+    features = prepared.tamed()
+    areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
+    first, second, lengths, contrasts = _core.region_borders(
+        features, labels, n_regions, prepared.spacing, prepared.n_threads
+    )
+    differences = np.linalg.norm(means[:, first] - means[:, second], axis=0)
+    step = COLOR_STEP * measure_scale(prepared).spread
+    weights = lengths * (np.exp(-differences / step) + MIN_AFFINITY)
+    side = max(prepared.survey.n_valid, 1) ** (1 / len(source.spatial_shape))
+    max_cost = MAX_COST / side if count is None else math.inf
+    return cut_regions(prepared, labels, Graph(first, second, weights, areas), count, max_cost)
+
+
+def _regions(
+    prepared: Prepared, given: ArrayLike | None, shift: MeanShift, min_size: int
+) -> tuple[Labels, int]:
+    """Connected regions of valid pixels, numbered by first pixel, and their count."""
+    if given is None:
+        return shift.regions(prepared, min_size)
+    labels = _checks.label_image("regions", given, prepared.image.spatial_shape).ravel()
+    valid = prepared.valid().ravel()
+    if not np.can_cast(labels.dtype, np.int32):
+        valid &= labels != 0
+        labels = (renumber(labels)[1] + 1).astype(np.int32)
+    return _core.label_pieces((labels * valid).reshape(prepared.grid), False, prepared.n_threads)

@@ -1,0 +1,19 @@
+"""Type aliases that the whole package shares."""
+
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Labels: TypeAlias = NDArray[np.int32]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Auto: TypeAlias = Literal["auto"]
+ChannelAxis: TypeAlias = int | Auto | None
+ColorSpace: TypeAlias = Literal["auto", "lab", "luv", "raw"]
+Rng: TypeAlias = "int | Generator | None"

@@ -1,0 +1,132 @@
+"""The alternating-optimisation kernel, as every clustering function calls it."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyseg import _checks, _core
+from fuzzyseg._types import Array, Floats, Labels, Rng
+
+MAX_ITER = 1000
+TOL = 1e-4
+N_INIT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Prototypes:
+    """One row a cluster, laid out as `Kind` describes in cpp/include/fuzzyseg/model.hpp."""
+
+    kind: _core.Kind
+    m: float  # 1 for hard clusters
+    rows: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, clusters: Array) -> "Prototypes":
+        return dataclasses.replace(self, rows=self.rows[clusters])
+
+    def assign(self, points: Floats, n_threads: int) -> tuple[Labels, float]:
+        """Each point's nearest cluster, or -1 if it is NaN, and the objective."""
+        labels, _, objective = _core.assign(points, self.kind, self.m, self.rows, False, n_threads)
+        return labels, objective
+
+    def assign_without_gaps(
+        self, points: Floats, n_threads: int
+    ) -> tuple[Labels, float, "Prototypes"]:
+        """As `assign`, with the clusters that win no point dropped from the prototypes."""
+        labels, objective = self.assign(points, n_threads)
+        winners = clusters_in_use(labels, len(self))
+        if len(winners) == len(self):
+            return labels, objective, self
+        kept = self.take(winners)
+        return (*kept.assign(points, n_threads), kept) if len(kept) else (labels, objective, kept)
+
+    def memberships(self, points: Floats, n_threads: int) -> Floats:
+        return _core.assign(points, self.kind, self.m, self.rows, True, n_threads)[1].T
+
+
+class Fit(NamedTuple):
+    prototypes: Prototypes
+    n_iter: int
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Driver:
+    """Checked settings of a fit."""
+
+    n_init: int = N_INIT
+    max_iter: int = MAX_ITER
+    tol: float = TOL
+    seed: int = 0
+    n_threads: int = 0
+
+    @classmethod
+    def checked(
+        cls, n_init: int, max_iter: int, tol: float, rng: Rng, n_threads: int | None
+    ) -> "Driver":
+        return cls(
+            _checks.integer("n_init", n_init, 1, 10_000),
+            _checks.integer("max_iter", max_iter),
+            _checks.non_negative("tol", tol),
+            _checks.seed(rng),
+            _checks.threads(n_threads),
+        )
+
+    def fit(
+        self,
+        points: Floats,
+        kind: _core.Kind,
+        m: float,
+        count: int,
+        start: Floats | None = None,
+        weights: Floats | None = None,
+    ) -> Fit:
+        """Fit `count` clusters, or as many as there are distinct points. NaN points are skipped."""
+        stopping = (self.max_iter, self.tol, self.n_threads)
+        if start is None:
+            found = _core.fit(points, weights, kind, m, count, self.n_init, self.seed, *stopping)
+        else:
+            found = _core.fit_from(points, weights, kind, m, start, *stopping)
+        rows, n_iter, converged = found
+        return Fit(Prototypes(kind, m, rows), n_iter, converged)
+
+    def warn_unless_converged(self, converged: bool) -> None:
+        if self.tol > 0 and not converged:
+            _checks.warn(f"did not converge to tol={self.tol:g} within max_iter={self.max_iter}")
+
+
+def as_points(X: ArrayLike, *, copy: bool = False) -> Floats:
+    points = _checks.finite_array("X", X)
+    if points.ndim != 2 or points.size == 0:
+        raise ValueError(
+            f"X must be a 2-D array of (n_samples, n_features) and not empty, got {points.shape}"
+        )
+    single = points.dtype.kind == "f" and points.dtype.itemsize <= 4
+    return points.astype(np.float32 if single else np.float64, copy=copy or not points.flags.aligned)
+
+
+def checked_init(init: object, count: int, width: int) -> Floats | None:
+    """The rows to start from, or None for "auto"."""
+    if isinstance(init, str):
+        _checks.one_of("init", init, ("auto",))
+        return None
+    rows = _checks.finite_array("init", init).astype(np.float64)
+    if width == 1 and rows.ndim == 1:
+        rows = rows[:, np.newaxis]
+    if rows.shape != (count, width):
+        raise ValueError(f"init must have shape {(count, width)}, got {rows.shape}")
+    return rows
+
+
+def clusters_in_use(labels: Labels, count: int) -> Array:
+    """The clusters that won a point. Labels of -1 are passed over."""
+    present = np.zeros(count + 1, bool)
+    present[labels[:: len(labels) // 1024 + 1]] = True
+    if not present[:-1].all():  # the glance above usually finds them all
+        present[labels] = True
+    return np.flatnonzero(present[:-1])

@@ -1,0 +1,95 @@
+"""What the clustering functions return."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+
+from fuzzyseg._types import Floats, Labels
+from fuzzyseg.cluster._driver import Prototypes, as_points
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """The part that all results share.
+
+    Attributes
+    ----------
+    labels : (n_samples,) int32, from 0.
+    centers : (n_clusters, n_features), in the points' precision.
+    n_iter : the rounds that ran on all the points.
+    converged : whether `tol` was met.
+    """
+
+    labels: Labels
+    centers: Floats
+    n_iter: int
+    converged: bool
+    _prototypes: Prototypes = field(repr=False)
+    _n_threads: int = field(repr=False)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The nearest cluster of each new point."""
+        return self._prototypes.assign(self._checked(X), self._n_threads)[0]
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        points = as_points(X)
+        if points.shape[1] != self.centers.shape[1]:
+            raise ValueError(
+                f"X must have {self.centers.shape[1]} features, as in the fit, got {points.shape}"
+            )
+        return points
+
+
+@dataclass(frozen=True, eq=False)
+class KMeansClustering(Clustering):
+    """Adds `objective`, the sum of squared distances to the nearest centre."""
+
+    objective: float
+
+
+@dataclass(frozen=True, eq=False)
+class ModeClustering(Clustering):
+    """Adds the `bandwidth` that was used. The centres are the modes, densest first."""
+
+    bandwidth: float
+
+
+@dataclass(frozen=True, eq=False)
+class FuzzyClustering(Clustering):
+    """Adds `memberships`, and `objective`, the sum of membership^m × distance²."""
+
+    objective: float
+    _points: Floats = field(repr=False)
+
+    @cached_property
+    def memberships(self) -> Floats:
+        """(n_samples, n_clusters), each row summing to 1. Computed on first use."""
+        return self._prototypes.memberships(self._points, self._n_threads)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The memberships of new points."""
+        return self._prototypes.memberships(self._checked(X), self._n_threads)
+
+
+@dataclass(frozen=True, eq=False)
+class RingClustering(FuzzyClustering):
+    """Adds `radii`, (n_clusters,)."""
+
+    radii: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class EllipseClustering(FuzzyClustering):
+    """Adds the ellipses' shapes.
+
+    Attributes
+    ----------
+    foci : (n_clusters, 2, 2), with the coordinates last.
+    semi_axes : (n_clusters, 2), major first.
+    angles : (n_clusters,), of the major axis, in radians from axis 0 towards axis 1, in [0, π).
+    """
+
+    foci: Floats
+    semi_axes: Floats
+    angles: Floats

@@ -1,0 +1,125 @@
+"""Fuzzy rings (FKR) and ellipses (FKE) on point sets."""
+
+from typing import Literal, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from fuzzyseg import _checks, _core
+from fuzzyseg._types import Auto, Floats, Rng
+from fuzzyseg.cluster._driver import MAX_ITER, TOL, Driver, as_points, checked_init
+from fuzzyseg.cluster._ellipses import ellipses_of, rows_of
+from fuzzyseg.cluster._fitting import fit_and_label
+from fuzzyseg.cluster._results import EllipseClustering, RingClustering
+
+Solver: TypeAlias = Literal["geometric", "paper"]
+
+SHELL_STARTS = 24
+
+
+def fkr(
+    X: ArrayLike,
+    n_clusters: int,
+    *,
+    m: float = 2.0,
+    solver: Solver = "geometric",
+    init: ArrayLike | Auto = "auto",
+    n_init: int = SHELL_STARTS,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    rng: Rng = 0,
+    n_threads: int | None = None,
+) -> RingClustering:
+    """Cluster points into circles, or into spheres if there are more than two features.
+
+    Parameters
+    ----------
+    X : (n_samples, n_features), with 2 to 16 features.
+    n_clusters : at most 256.
+    solver : "geometric" takes damped Gauss-Newton steps. "paper" is the literal eq. 2 to 4,
+        which have the same fixed points but creep on partial arcs.
+    init : rows of the centre and then the radius, or "auto" for the best of `n_init` starts:
+        from FCM, concentric, and random.
+
+    The other parameters are those of `fcm`.
+
+    Examples
+    --------
+    >>> turn = np.linspace(0, 2 * np.pi, 50)
+    >>> circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    >>> np.sort(fs.cluster.fkr(np.vstack([circle, 3 * circle]), 2).radii).round(2).tolist()
+    [1.0, 3.0]
+    """
+    kind, count, m = _checked_model("ring", solver, n_clusters, m)
+    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
+    points = _shell_points(X, _core.max_shell_features)
+    start = checked_init(init, count, points.shape[1] + 1)
+    _warn_if_underdetermined(points, count, points.shape[1] + 1)
+    prototypes, fields = fit_and_label(points, kind, m, count, start, driver)
+    rows = prototypes.rows.astype(points.dtype)
+    return RingClustering(centers=rows[:, :-1], radii=rows[:, -1], _points=points, **fields)
+
+
+def fke(
+    X: ArrayLike,
+    n_clusters: int,
+    *,
+    m: float = 2.0,
+    solver: Solver = "geometric",
+    init: ArrayLike | Auto = "auto",
+    n_init: int = SHELL_STARTS,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    rng: Rng = 0,
+    n_threads: int | None = None,
+) -> EllipseClustering:
+    """Cluster points in the plane into ellipses.
+
+    Parameters
+    ----------
+    X : (n_samples, 2).
+    solver : "geometric" fits the Sampson distance, with bounded axes. "paper" is the literal
+        eq. 7 to 10, whose objective has no finite minimum: its ellipses can grow for ever.
+    init : rows of the centre, the major and minor semi-axis and the angle, or "auto".
+
+    The other parameters are those of `fkr`.
+
+    Examples
+    --------
+    >>> turn = np.linspace(0, np.pi, 50)
+    >>> half = np.column_stack([30 * np.cos(turn), 10 * np.sin(turn)])
+    >>> fs.cluster.fke(half, 1).semi_axes.round(2).tolist()
+    [[30.0, 10.0]]
+    """
+    kind, count, m = _checked_model("ellipse", solver, n_clusters, m)
+    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
+    points = _shell_points(X, 2)
+    given = checked_init(init, count, 5)
+    start = None if given is None else rows_of(kind, given)
+    _warn_if_underdetermined(points, count, 5)
+    prototypes, fields = fit_and_label(points, kind, m, count, start, driver)
+    shapes = ellipses_of(kind, prototypes.rows)._asdict()
+    fields |= {name: values.astype(points.dtype) for name, values in shapes.items()}
+    return EllipseClustering(_points=points, **fields)
+
+
+def _checked_model(
+    shape: str, solver: Solver, n_clusters: int, m: float
+) -> tuple[_core.Kind, int, float]:
+    _checks.one_of("solver", solver, ("geometric", "paper"))
+    count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_SHELLS)
+    return _core.Kind[f"{solver}_{shape}"], count, _checks.fuzzifier(m)
+
+
+def _shell_points(X: ArrayLike, max_features: int) -> Floats:
+    points = as_points(X, copy=True)
+    if not 2 <= points.shape[1] <= max_features:
+        allowed = "2" if max_features == 2 else f"2 to {max_features}"
+        raise ValueError(f"X must have {allowed} features, got shape {points.shape}")
+    return points
+
+
+def _warn_if_underdetermined(points: Floats, count: int, parameters: int) -> None:
+    if len(points) < count * parameters:
+        _checks.warn(
+            f"X has {len(points)} points, too few to fix {count} shapes of {parameters} parameters"
+        )
