@@ -4,9 +4,10 @@ Published figures depend on every constant here, so none may change.
 """
 
 import numpy as np
-from datasets import Scene
 from scipy import ndimage
 from skimage.draw import polygon2mask
+
+from datasets import Scene
 
 SIZE = 256
 COUNT = 83
@@ -17,11 +18,15 @@ def _outline(rng: np.random.Generator) -> np.ndarray:
     turn = np.linspace(0, 2 * np.pi, 120, endpoint=False)
     kind = rng.integers(6)
     if kind == 0:
-        waves = (rng.uniform(0, 0.5 / k) * np.cos(k * turn + rng.uniform(0, 7)) for k in range(2, 7))
+        waves = (
+            rng.uniform(0, 0.5 / k) * np.cos(k * turn + rng.uniform(0, 7)) for k in range(2, 7)
+        )
         return (1 + sum(waves)) * np.exp(1j * turn)
     if kind == 1:
         corners = rng.integers(3, 7)
-        return 1.2 * np.exp(2j * np.pi * (np.arange(corners) + rng.uniform(0, 0.4, corners)) / corners)
+        return 1.2 * np.exp(
+            2j * np.pi * (np.arange(corners) + rng.uniform(0, 0.4, corners)) / corners
+        )
     if kind == 2:
         return (1 + rng.uniform(0.2, 0.4) * np.cos(rng.integers(3, 7) * turn)) * np.exp(1j * turn)
     if kind == 3:

@@ -17,7 +17,9 @@ auto with_pixel_type(const py::array& image, const Function& function) {
 // For an array of (depth, height, width, channels).
 template <class T>
 Raster<T> raster_of(const py::array& image, T* data) {
-  return {data, grid_of(image, 4), image.shape(3),
+  return {data,
+          grid_of(image, 4),
+          image.shape(3),
           {stride_of(image, 0), stride_of(image, 1), stride_of(image, 2), stride_of(image, 3)}};
 }
 
@@ -88,7 +90,8 @@ void bind_image(py::module_& module) {
       .value("luv", ColorSpace::luv)
       .finalize();
   py::class_<Recipe>(module, "Recipe", py::is_final())
-      .def(py::init<std::vector<Index>, ColorSpace, double, std::vector<double>, std::vector<double>>());
+      .def(py::init<std::vector<Index>, ColorSpace, double, std::vector<double>,
+                    std::vector<double>>());
   module.attr("max_picture_radius") = max_picture_radius;
   module.attr("max_volume_radius") = max_volume_radius;
   module.def("survey", &survey_image);

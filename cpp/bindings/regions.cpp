@@ -37,8 +37,9 @@ py::tuple means(const Dense<float>& features, const Dense<Label>& labels, Label 
                 int n_threads) {
   const Planes<const float> planes = planes_of(features);
   const Label* data = labels_for(planes, labels);
-  const RegionMeans found = run(
-      n_threads, [&](const Context& context) { return region_means(planes, data, count, context); });
+  const RegionMeans found = run(n_threads, [&](const Context& context) {
+    return region_means(planes, data, count, context);
+  });
   return py::make_tuple(array_of(found.areas),
                         Dense<double>({planes.channels, Index{count}}, found.means.data()));
 }
@@ -54,9 +55,9 @@ py::tuple borders(const Dense<float>& features, const Dense<Label>& labels, Labe
                         array_of(found.contrasts));
 }
 
-Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second, const Dense<double>& weights,
-                 const Dense<double>& self_weights, Index max_segments, double max_cost,
-                 int n_threads) {
+Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second,
+                 const Dense<double>& weights, const Dense<double>& self_weights,
+                 Index max_segments, double max_cost, int n_threads) {
   const EdgeList edges{span_of(first), span_of(second), span_of(weights), span_of(self_weights)};
   return array_of(run(n_threads, [&](const Context& context) {
     return normalized_cut(edges, {max_segments, max_cost}, context);

@@ -18,7 +18,8 @@ bool annihilate(Matrix& matrix, std::vector<Eigenpair>& pairs, Index p, Index q)
     return false;
   }
   const double slope = (matrix(q, q) - matrix(p, p)) / (2 * matrix(p, q));
-  const double tangent = std::copysign(1.0, slope) / (std::abs(slope) + std::sqrt(slope * slope + 1));
+  const double tangent =
+      std::copysign(1.0, slope) / (std::abs(slope) + std::sqrt(slope * slope + 1));
   const double cosine = 1 / std::sqrt(tangent * tangent + 1);
   const double sine = tangent * cosine;
   for (Index i = 0; i < matrix.size(); ++i) rotate(matrix(i, p), matrix(i, q), cosine, sine);

@@ -30,7 +30,8 @@ double assign(const Points<T>& points, const Prototypes& prototypes, Label* labe
       const Index length = std::min(tile_size, end - first);
       for (Index i = 0; i < length; ++i) labels[first + i] = static_cast<Label>(tile_labels[i]);
       for (Index k = 0; k < count && memberships; ++k) {
-        std::copy_n(&tile_memberships[k * tile_size], length, memberships + k * points.count + first);
+        std::copy_n(&tile_memberships[k * tile_size], length,
+                    memberships + k * points.count + first);
       }
     }
     objectives[block] = objective;

@@ -25,8 +25,8 @@ class Cells {
     const Index features = points_.features();
     double gap2 = 0;
     for (Index f = 0; f < features; ++f) {
-      const double gap = std::max({lows_[node * features + f] - centre[f],
-                                   centre[f] - highs_[node * features + f], 0.0});
+      const double gap = std::max(
+          {lows_[node * features + f] - centre[f], centre[f] - highs_[node * features + f], 0.0});
       gap2 += gap * gap;
     }
     if (gap2 > 1.001 * radius * radius) return;  // the margin covers the inner loop's rounding

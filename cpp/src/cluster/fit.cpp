@@ -112,7 +112,7 @@ Prototypes update(Prototypes prototypes, std::span<const double> sums) {
   return frame.leave(step(frame.enter(std::move(prototypes)), sums, {}));
 }
 
-#define FUZZYSEG_INSTANTIATE(T)                                                        \
+#define FUZZYSEG_INSTANTIATE(T)                                                       \
   template Fit fit(const Points<T>&, Model, Index, Starts, Stopping, const Context&); \
   template Fit fit_from(const Points<T>&, Prototypes, Stopping, const Context&);      \
   template std::vector<double> accumulate(const Points<T>&, const Prototypes&, const Context&);

@@ -34,7 +34,8 @@ Mode climb(const Cells<T>& cells, Index seed, double bandwidth, Stopping stoppin
   std::vector<T> centre(points.features());
   std::vector<double> sums(points.features() + 1);
   while (mode.n_iter < stopping.max_iter && !mode.converged) {
-    std::ranges::transform(mode.position, centre.begin(), [](double x) { return static_cast<T>(x); });
+    std::ranges::transform(mode.position, centre.begin(),
+                           [](double x) { return static_cast<T>(x); });
     std::ranges::fill(sums, 0);
     cells.for_tiles_near(mode.position, bandwidth, [&](Index first, Index n_tiles) {
       const simd::ClusterTask<T> task{points.tile(first), n_tiles, points.features(), {},

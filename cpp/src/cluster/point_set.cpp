@@ -50,7 +50,8 @@ std::vector<double> typical_point(const Points<T>& points) {
   std::vector<double> typical(points.features);
   std::vector<double> values(sample.size());
   for (Index f = 0; f < points.features && !sample.empty(); ++f) {
-    std::ranges::transform(sample, values.begin(), [&](Index point) { return points.at(point, f); });
+    std::ranges::transform(sample, values.begin(),
+                           [&](Index point) { return points.at(point, f); });
     typical[f] = median(values);
   }
   return typical;
@@ -93,7 +94,8 @@ double normalize(PointSet<T>& points, const Context& context) {
 
 // Calls function(value, its origin) for each number of each prototype. A length's origin is 0.
 template <class Function>
-Prototypes transformed(Prototypes prototypes, const std::vector<double>& origin, Function function) {
+Prototypes transformed(Prototypes prototypes, const std::vector<double>& origin,
+                       Function function) {
   const Index n_coordinates = prototypes.positions() * prototypes.features;
   for (Index k = 0; k < prototypes.count(); ++k) {
     double* row = prototypes.row(k);
@@ -239,8 +241,9 @@ void check_model(Model model, Index features) {
 
 void check_prototypes(const Prototypes& prototypes, Index features) {
   check_model(prototypes.model, features);
-  require(prototypes.features == features && std::ssize(prototypes.values) % prototypes.width() == 0,
-          "prototypes do not match the points' features");
+  require(
+      prototypes.features == features && std::ssize(prototypes.values) % prototypes.width() == 0,
+      "prototypes do not match the points' features");
   // Labels pass through floats.
   require(prototypes.count() >= 1 && prototypes.count() <= 1 << std::numeric_limits<float>::digits,
           "there must be from 1 to 2^24 prototypes");
@@ -248,9 +251,9 @@ void check_prototypes(const Prototypes& prototypes, Index features) {
           "prototypes must be finite");
 }
 
-#define FUZZYSEG_INSTANTIATE(T) \
-  template class PointSet<T>; \
-  template class KernelPrototypes<T>; \
+#define FUZZYSEG_INSTANTIATE(T)                                              \
+  template class PointSet<T>;                                                \
+  template class KernelPrototypes<T>;                                        \
   template PointSet<T> pack(const Points<T>&, const Frame&, const Context&); \
   template Packed<T> pack(const Points<T>&, const Context&);
 FUZZYSEG_INSTANTIATE(float)

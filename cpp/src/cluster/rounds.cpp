@@ -51,13 +51,14 @@ std::vector<double> sum_clusters(const PointSet<T>& points, const Prototypes& pr
   const Blocks blocks{points.n_tiles(), std::max(tiles_per_sum, points.n_tiles() / max_blocks)};
   const Index stride = length + 8;  // keeps the blocks on separate cache lines
   std::vector<double> sums(std::max<Index>(blocks.number(), 1) * stride);
-  blocks.run(sized_for(context, points.count() * length / 4), [&](Index block, Index begin, Index end) {
-    const Buffer<T> scratch(prototypes.count() * (tile_size + n_sums * simd::max_lanes));
-    for (Index tile = begin; tile < end; tile += tiles_per_sum) {
-      const auto task = rows.task(points.tile(tile), std::min(tiles_per_sum, end - tile));
-      cluster_kernels<T>().accumulate(task, n_sums, scratch.data(), &sums[block * stride]);
-    }
-  });
+  blocks.run(
+      sized_for(context, points.count() * length / 4), [&](Index block, Index begin, Index end) {
+        const Buffer<T> scratch(prototypes.count() * (tile_size + n_sums * simd::max_lanes));
+        for (Index tile = begin; tile < end; tile += tiles_per_sum) {
+          const auto task = rows.task(points.tile(tile), std::min(tiles_per_sum, end - tile));
+          cluster_kernels<T>().accumulate(task, n_sums, scratch.data(), &sums[block * stride]);
+        }
+      });
   for (Index block = 1; block < blocks.number(); ++block) {
     for (Index i = 0; i < length; ++i) sums[i] += sums[block * stride + i];
   }
@@ -79,7 +80,8 @@ Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& protot
 
 template <class T>
 Extent extent_of(const PointSet<T>& points, const Context& context) {
-  const Prototypes origin{{Kind::center, 1}, points.features(), std::vector<double>(points.features())};
+  const Prototypes origin{
+      {Kind::center, 1}, points.features(), std::vector<double>(points.features())};
   const std::vector<double> sums = sum_clusters(points, origin, context);
   const Prototypes mean = step(origin, sums, {});
   const double variance = sums.back() / sums.front() - std::pow(largest_move(origin, mean), 2);
@@ -113,10 +115,11 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
   return fit;
 }
 
-#define FUZZYSEG_INSTANTIATE(T)                                                                    \
-  template std::vector<double> sum_clusters(const PointSet<T>&, const Prototypes&, const Context&); \
-  template Buffer<T> nearest_distances2(const PointSet<T>&, const Prototypes&);                    \
-  template Extent extent_of(const PointSet<T>&, const Context&);                                   \
+#define FUZZYSEG_INSTANTIATE(T)                                                    \
+  template std::vector<double> sum_clusters(const PointSet<T>&, const Prototypes&, \
+                                            const Context&);                       \
+  template Buffer<T> nearest_distances2(const PointSet<T>&, const Prototypes&);    \
+  template Extent extent_of(const PointSet<T>&, const Context&);                   \
   template Fit run_rounds(const PointSet<T>&, Prototypes, Stopping, double, const Context&);
 FUZZYSEG_INSTANTIATE(float)
 FUZZYSEG_INSTANTIATE(double)

@@ -53,14 +53,16 @@ class Lottery {
 }  // namespace
 
 template <class T>
-PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size, Random& random) {
+PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size,
+                        Random& random) {
   const Buffer<T> costs = nearest_distances2(points, extent.mean);
   const auto floor = static_cast<T>(std::max(extent.spread * extent.spread, 1e-20));
   for (Index i = 0; i < points.n_tiles() * tile_size; ++i) costs[i] += floor;
   const Lottery<T> lottery(points, costs.data());
   std::vector<Index> chosen(size);
   for (Index i = 0; i < size; ++i) {
-    chosen[i] = lottery.point_at((static_cast<double>(i) + random.uniform()) / static_cast<double>(size));
+    chosen[i] =
+        lottery.point_at((static_cast<double>(i) + random.uniform()) / static_cast<double>(size));
   }
   PointSet<T> sample = points.subset(chosen);
   for (Index i = 0; i < size; ++i) sample.weight(i) = floor / costs[chosen[i]];
@@ -108,8 +110,8 @@ Prototypes seed_centers(const PointSet<T>& points, double m, Index count, Random
   return seed_greedily(points, greedy, random, context);
 }
 
-#define FUZZYSEG_INSTANTIATE(T)                                                                 \
-  template PointSet<T> draw_sample(const PointSet<T>&, const Extent&, Index, Random&);          \
+#define FUZZYSEG_INSTANTIATE(T)                                                                  \
+  template PointSet<T> draw_sample(const PointSet<T>&, const Extent&, Index, Random&);           \
   template Prototypes seed_greedily(const PointSet<T>&, const Greedy&, Random&, const Context&); \
   template Prototypes seed_centers(const PointSet<T>&, double, Index, Random&, const Context&);
 FUZZYSEG_INSTANTIATE(float)

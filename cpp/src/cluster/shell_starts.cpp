@@ -14,7 +14,8 @@ namespace {
 template <class T>
 double distance2(const PointSet<T>& points, Index point, const double* position) {
   double sum = 0;
-  for (Index f = 0; f < points.features(); ++f) sum += std::pow(points.at(point, f) - position[f], 2);
+  for (Index f = 0; f < points.features(); ++f)
+    sum += std::pow(points.at(point, f) - position[f], 2);
   return sum;
 }
 
@@ -33,8 +34,10 @@ std::vector<double> cluster_weights(const PointSet<T>& points, const Prototypes&
                                   labels.data(), memberships.data());
     }
     for (Index k = 0; k < count; ++k) {
-      const double share = m == 1 ? labels[lane] == static_cast<T>(k) : memberships[k * tile_size + lane];
-      weights[k * points.count() + point] = points.weight(point) * (m == 2 ? share * share : std::pow(share, m));
+      const double share =
+          m == 1 ? labels[lane] == static_cast<T>(k) : memberships[k * tile_size + lane];
+      weights[k * points.count() + point] =
+          points.weight(point) * (m == 2 ? share * share : std::pow(share, m));
     }
   }
   return weights;
@@ -150,7 +153,8 @@ std::vector<double> sphere_near(const PointSet<T>& points, Index point, Index dr
     }
   }
   const bool solved = solve_positive(normal, centre);
-  const double radius = std::sqrt(std::inner_product(centre.begin(), centre.end(), centre.begin(), 0.0));
+  const double radius =
+      std::sqrt(std::inner_product(centre.begin(), centre.end(), centre.begin(), 0.0));
   const bool usable = solved && radius < max_radius;
   for (Index f = 0; f < features && usable; ++f) row[f] += centre[f];
   row.push_back(usable ? radius : 0);

@@ -10,7 +10,7 @@ namespace fuzzyseg {
 
 // How far the geometric solvers may step.
 struct StepLimits {
-  double damping = 0;  // Levenberg's
+  double damping = 0;   // Levenberg's
   double min_size = 0;  // of a radius or a semi-axis
   double max_size = std::numeric_limits<double>::infinity();
 };

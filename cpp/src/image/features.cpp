@@ -25,8 +25,9 @@ void check(const Raster<T>& image, const Recipe& recipe, const Planes<Feature>& 
   require(recipe.channels.size() == count && recipe.offsets.size() == count &&
               recipe.gains.size() == count && (recipe.space == ColorSpace::raw || count == 3),
           "the recipe does not match the features");
-  require(std::ranges::all_of(recipe.channels, [&](Index c) { return c >= 0 && c < image.channels; }),
-          "the recipe names a channel that the image lacks");
+  require(
+      std::ranges::all_of(recipe.channels, [&](Index c) { return c >= 0 && c < image.channels; }),
+      "the recipe names a channel that the image lacks");
 }
 
 // One row of each of three colours, padded to whole vectors.
@@ -84,7 +85,8 @@ void to_features(const Raster<const T>& image, const bool* valid, const Recipe& 
     for (Index row = begin; row < end; ++row) {
       if (recipe.space != ColorSpace::raw) {
         for (Index c = 0; c < 3; ++c) {
-          read_row(image, row, recipe.channels[c], colors[c], scaler<T>(0, 1 / recipe.white, max_srgb));
+          read_row(image, row, recipe.channels[c], colors[c],
+                   scaler<T>(0, 1 / recipe.white, max_srgb));
           std::fill(colors[c] + width, colors[c] + colors.stride, 0.0F);
         }
         simd::kernels().from_srgb(recipe.space, colors[0], colors.stride);
@@ -141,10 +143,10 @@ void from_features(const Planes<const float>& features, const Recipe& recipe,
   });
 }
 
-#define FUZZYSEG_INSTANTIATE(T)                                                                      \
-  template void to_features(const Raster<const T>&, const bool*, const Recipe&, const Planes<float>&, \
-                            const Context&);                                                         \
-  template void from_features(const Planes<const float>&, const Recipe&,                             \
+#define FUZZYSEG_INSTANTIATE(T)                                                 \
+  template void to_features(const Raster<const T>&, const bool*, const Recipe&, \
+                            const Planes<float>&, const Context&);              \
+  template void from_features(const Planes<const float>&, const Recipe&,        \
                               const std::vector<ChannelRange>&, const Raster<T>&, const Context&);
 FUZZYSEG_FOR_PIXEL_TYPES(FUZZYSEG_INSTANTIATE)
 

@@ -24,7 +24,11 @@ template <class Value>
 class ColumnExtremes {
  public:
   explicit ColumnExtremes(Index width)
-      : width_(width), min_(width, infinity), max_(width, -infinity), patch_min_(min_), patch_max_(max_) {}
+      : width_(width),
+        min_(width, infinity),
+        max_(width, -infinity),
+        patch_min_(min_),
+        patch_max_(max_) {}
 
   void add_row(const Value* row) {
     for (Index x = 0; x < width_; ++x) min_[x] = std::min(min_[x], row[x]);

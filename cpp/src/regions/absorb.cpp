@@ -21,18 +21,26 @@ using EdgeKey = std::uint64_t;
 constexpr EdgeKey no_edge = std::numeric_limits<EdgeKey>::max();
 
 EdgeKey edge_key(float contrast2, Index pixel, Index axis) {
-  return EdgeKey{std::bit_cast<std::uint32_t>(contrast2)} << 33 | static_cast<EdgeKey>(4 * pixel + axis);
+  return EdgeKey{std::bit_cast<std::uint32_t>(contrast2)} << 33 |
+         static_cast<EdgeKey>(4 * pixel + axis);
 }
 
 class Absorber {
  public:
   Absorber(const Grid& grid, Label* labels, Label count, Index min_size)
-      : blocks_(row_blocks(grid)), grid_(grid), steps_(axis_steps(grid)), labels_(labels),
-        min_size_(min_size), regions_(count + 1), sizes_(count + 1), edges_(blocks_.number()) {
+      : blocks_(row_blocks(grid)),
+        grid_(grid),
+        steps_(axis_steps(grid)),
+        labels_(labels),
+        min_size_(min_size),
+        regions_(count + 1),
+        sizes_(count + 1),
+        edges_(blocks_.number()) {
     std::iota(regions_.begin(), regions_.end(), 0);
     // Two distant pixels at a time, as neighbours would wait on one counter.
     const Index half = grid.size() / 2;
-    for (Index pixel = 0; pixel < half; ++pixel) ++sizes_[labels[pixel]], ++sizes_[labels[pixel + half]];
+    for (Index pixel = 0; pixel < half; ++pixel)
+      ++sizes_[labels[pixel]], ++sizes_[labels[pixel + half]];
     if (grid.size() % 2 != 0) ++sizes_[labels[grid.size() - 1]];
   }
 

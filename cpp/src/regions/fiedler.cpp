@@ -46,7 +46,8 @@ double neighbor_sum(const Graph& graph, Index node, const Vector& values) {
 void apply_laplacian(const Graph& graph, const Vector& values, Vector& result) {
   for (Index node = 0; node < graph.size(); ++node) {
     double sum = 0;
-    for (const Link& link : graph.links_of(node)) sum += link.weight * (values[node] - values[link.to]);
+    for (const Link& link : graph.links_of(node))
+      sum += link.weight * (values[node] - values[link.to]);
     result[node] = sum;
   }
 }
@@ -91,14 +92,16 @@ class Multigrid {
     std::ranges::fill(response, 0);
     if (nodes.size() == 1) return response;
     const auto relax = [&](Index node) {
-      response[node] = (level.load[node] + neighbor_sum(nodes, node, response)) * level.inverse_degrees[node];
+      response[node] =
+          (level.load[node] + neighbor_sum(nodes, node, response)) * level.inverse_degrees[node];
     };
     for (Index node = 0; node < nodes.size(); ++node) relax(node);
     Vector& coarse_load = load(depth + 1);
     std::ranges::fill(coarse_load, 0);
     for (Index node = 0; node < nodes.size(); ++node) {
-      coarse_load[level.pairs.parts[node]] +=
-          level.load[node] + neighbor_sum(nodes, node, response) - nodes.degrees[node] * response[node];
+      coarse_load[level.pairs.parts[node]] += level.load[node] +
+                                              neighbor_sum(nodes, node, response) -
+                                              nodes.degrees[node] * response[node];
     }
     const Vector& correction = solve(depth + 1);
     for (Index node = 0; node < nodes.size(); ++node) {
@@ -137,7 +140,8 @@ Eigenpair lowest_mix(const Matrix& stiffness, Matrix mass) {
   for (Index a = 0; a < projected.size(); ++a) {
     for (Index b = 0; b < projected.size(); ++b) {
       for (Index i = 0; i < size; ++i) {
-        for (Index j = 0; j < size; ++j) projected(a, b) += basis[a][i] * stiffness(i, j) * basis[b][j];
+        for (Index j = 0; j < size; ++j)
+          projected(a, b) += basis[a][i] * stiffness(i, j) * basis[b][j];
       }
     }
   }

@@ -73,7 +73,8 @@ Partition connected_pieces(const Graph& graph, std::span<const Label> sides) {
   std::iota(pieces.parts.begin(), pieces.parts.end(), 0);
   for (Label node = 0; node < graph.size(); ++node) {
     for (const Link& link : graph.links_of(node)) {
-      if (link.to < node && sides[link.to] == sides[node]) unite(pieces.parts.data(), node, link.to);
+      if (link.to < node && sides[link.to] == sides[node])
+        unite(pieces.parts.data(), node, link.to);
     }
   }
   pieces.count = number_sets(pieces.parts.data(), graph.size());
@@ -88,7 +89,8 @@ std::vector<Graph> split(const Graph& graph, const Partition& partition) {
   for (Index node = 0; node < graph.size(); ++node) {
     const Label part = partition.parts[node];
     for (const Link& link : graph.links_of(node)) {
-      if (partition.parts[link.to] == part) graphs[part].links.push_back({places[link.to], link.weight});
+      if (partition.parts[link.to] == part)
+        graphs[part].links.push_back({places[link.to], link.weight});
     }
     graphs[part].end_node(graph.masses[node] - graph.degrees[node]);
   }

@@ -31,8 +31,12 @@ template <class Rule>
 class Connector {
  public:
   Connector(const Grid& grid, bool diagonal, Rule rule, Label* parents)
-      : grid_(grid), neighbors_(earlier_neighbors(diagonal)), rule_(std::move(rule)),
-        parents_(parents), joined_(grid.width), pending_(grid.width) {}
+      : grid_(grid),
+        neighbors_(earlier_neighbors(diagonal)),
+        rule_(std::move(rule)),
+        parents_(parents),
+        joined_(grid.width),
+        pending_(grid.width) {}
 
   // Points each pixel at the start of its run.
   void start_row(Index row) {
@@ -66,7 +70,8 @@ class Connector {
     const Label* there = parents_ + other;
     // Most links only repeat the one to their left.
     for (Index x = count - 1; x > 0; --x) {
-      joined_[x] &= ~(joined_[x - 1] & Label{here[x] == here[x - 1]} & Label{there[x] == there[x - 1]});
+      joined_[x] &=
+          ~(joined_[x - 1] & Label{here[x] == here[x - 1]} & Label{there[x] == there[x - 1]});
     }
     Index n_pending = 0;
     for (Index x = 0; x < count; ++x) {

@@ -72,7 +72,8 @@ void find_cut(Segment& segment, const Context& context) {
   std::array<double, 2> volumes{};
   for (Index node = 0; node < graph.size(); ++node) {
     volumes[sides[node]] += graph.masses[node];
-    for (const Link& link : graph.links_of(node)) cut += sides[node] < sides[link.to] ? link.weight : 0;
+    for (const Link& link : graph.links_of(node))
+      cut += sides[node] < sides[link.to] ? link.weight : 0;
   }
   segment.cost = ncut_value(cut, volumes[0], volumes[1]);
   segment.halves = {std::move(sides), 2};

@@ -13,8 +13,10 @@ namespace {
 
 void check_labels(const Label* labels, Index size, Label count) {
   std::uint32_t largest = 0;
-  for (Index i = 0; i < size; ++i) largest = std::max(largest, static_cast<std::uint32_t>(labels[i]));
-  require(count >= 0 && largest <= static_cast<std::uint32_t>(count), "labels must be from 0 to count");
+  for (Index i = 0; i < size; ++i)
+    largest = std::max(largest, static_cast<std::uint32_t>(labels[i]));
+  require(count >= 0 && largest <= static_cast<std::uint32_t>(count),
+          "labels must be from 0 to count");
 }
 
 struct Border {

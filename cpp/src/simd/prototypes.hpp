@@ -162,9 +162,9 @@ struct GeometricEllipse {
     const Vector h = Vector{bend * r.g.u, bend * r.g.v}.mapped(row);
     const Vector k = h.mapped(row);
     const Vector p{k.u - along * r.g.u, k.v - along * r.g.v};
-    const Pack<T> jacobian[5] = {
-        p.u, p.v, fma(p.u, r.y.u, h.u * r.g.u),
-        fma(p.u, r.y.v, p.v * r.y.u) + fma(h.u, r.g.v, h.v * r.g.u), fma(p.v, r.y.v, h.v * r.g.v)};
+    const Pack<T> jacobian[5] = {p.u, p.v, fma(p.u, r.y.u, h.u * r.g.u),
+                                 fma(p.u, r.y.v, p.v * r.y.u) + fma(h.u, r.g.v, h.v * r.g.u),
+                                 fma(p.v, r.y.v, h.v * r.g.v)};
     add_normal_equations(jacobian, 5, r.value, weight, sums);
   }
 };

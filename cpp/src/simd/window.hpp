@@ -88,7 +88,8 @@ XSIMD_INLINE void sum_window(const FilterTask& task, const Windows& windows, Ind
           return Floats::load_unaligned(row + c * task.channel_stride) - colour.values[c];
         };
         Floats distance2 = difference(0) * difference(0);
-        for (Index c = 1; c < channels; ++c) distance2 = fma(difference(c), difference(c), distance2);
+        for (Index c = 1; c < channels; ++c)
+          distance2 = fma(difference(c), difference(c), distance2);
         const auto inside = (offset2 <= *row_room) & (distance2 <= task.range_radius2);
         Floats kernel = 1.0F;
         if constexpr (Gaussian) {

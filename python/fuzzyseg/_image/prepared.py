@@ -86,7 +86,9 @@ class Prepared:
         """A copy of the image with these features in place of its own."""
         data = self.image.data
         result = data.astype(_kernel_dtype(data.dtype))
-        self.recipe.undo(features, self.survey.extremes, _raster(self.image, result), self.n_threads)
+        self.recipe.undo(
+            features, self.survey.extremes, _raster(self.image, result), self.n_threads
+        )
         if result.dtype == data.dtype:
             return result
         if data.dtype.kind in "iu" and result.dtype.kind == "f":
@@ -105,7 +107,9 @@ def prepare(
     threads = _checks.threads(n_threads)
     data = image.data.astype(_kernel_dtype(image.data.dtype), copy=not image.data.flags.aligned)
     raster = _raster(image, data)
-    valid = None if image.mask is None else np.ascontiguousarray(image.mask.reshape(raster.shape[:3]))
+    valid = (
+        None if image.mask is None else np.ascontiguousarray(image.mask.reshape(raster.shape[:3]))
+    )
     found = survey(raster, valid, threads)
 
     def following(recipe: Recipe) -> Prepared:

@@ -77,7 +77,9 @@ def standardized(recipe: Recipe, features: Floats, usable: Mask | None) -> Recip
     """The recipe that gives each of these features a deviation of 1."""
     where = True if usable is None else usable
     deviations = [float(np.std(plane, dtype=np.float64, where=where)) or 1 for plane in features]
-    gains = tuple(gain / deviation for gain, deviation in zip(recipe.gains, deviations, strict=True))
+    gains = tuple(
+        gain / deviation for gain, deviation in zip(recipe.gains, deviations, strict=True)
+    )
     return dataclasses.replace(recipe, gains=gains, unit=1)
 
 

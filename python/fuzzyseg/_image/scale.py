@@ -60,7 +60,9 @@ def _noise(prepared: Prepared, pixels: Array, sample: Array) -> float:
     axis = 2 if prepared.grid[2] > 1 else int(np.argmax(prepared.grid))
     features = prepared.features.reshape(len(sample), -1)
     with np.errstate(over="ignore"):  # a neighbour may be a stray
-        differences2 = np.square(features.take(pixels + 1, axis=1, mode="clip") - sample).sum(axis=0)
+        differences2 = np.square(features.take(pixels + 1, axis=1, mode="clip") - sample).sum(
+            axis=0
+        )
     length = prepared.grid[axis]
     ordered = np.sort(differences2[(pixels % length < length - 1) & np.isfinite(differences2)])
     return math.sqrt(ordered[(len(ordered) - 1) // 2]) if len(ordered) >= 16 else 0

@@ -80,7 +80,9 @@ def fcre(
         return labels
     overlap = pixels.picture(stages.agreed == 0) > 0
     connected = labels * pixels.picture(stages.connected > 0)
-    return MergedObjects(labels, pixels.picture(rings), pixels.picture(ellipses), overlap, connected)
+    return MergedObjects(
+        labels, pixels.picture(rings), pixels.picture(ellipses), overlap, connected
+    )
 
 
 def fcre_merge(
@@ -110,7 +112,10 @@ def fcre_merge(
     first = _checks.label_image("labels_a", labels_a, source.spatial_shape)
     second = _checks.label_image("labels_b", labels_b, source.spatial_shape)
     pixels = Foreground.of(prepare(source, color_space, n_threads), (first != 0) | (second != 0))
-    first, second = _numbered("labels_a", first[pixels.mask]), _numbered("labels_b", second[pixels.mask])
+    first, second = (
+        _numbered("labels_a", first[pixels.mask]),
+        _numbered("labels_b", second[pixels.mask]),
+    )
     return pixels.picture(by_first_pixel(merge(pixels, first, second, m).labels)[0] + 1)
 
 

@@ -42,7 +42,9 @@ class Foreground:
 def find_foreground(prepared: Prepared, given: ArrayLike | None) -> Foreground:
     image = prepared.image
     if given is not None:
-        return Foreground.of(prepared, _checks.boolean_image("foreground", given, image.spatial_shape))
+        return Foreground.of(
+            prepared, _checks.boolean_image("foreground", given, image.spatial_shape)
+        )
     pixels = image.channels_last(image.data)
     channels = set(prepared.recipe.channels)
     low, high = prepared.survey.extremes[-1]

@@ -83,7 +83,9 @@ def distribute_by_connectivity(foreground: Foreground, claims: Claims, agreed: A
     pieces = _core.label_pieces(picture, True, prepared.n_threads)[0][picture > 0]
 
     cores = np.pad(foreground.picture(agreed), 1)
-    places = np.ravel_multi_index([index[disputed] + 1 for index in foreground.indices], cores.shape)
+    places = np.ravel_multi_index(
+        [index[disputed] + 1 for index in foreground.indices], cores.shape
+    )
     touches_low, touches_high = np.zeros((2, pieces.max() + 1), bool)
     steps = np.cumprod([1, *cores.shape[:0:-1]])
     for offset in itertools.product((-1, 0, 1), repeat=cores.ndim):
@@ -107,7 +109,9 @@ def distribute_by_fcm(
     left = np.flatnonzero(connected == 0)
     if not len(left):
         return connected
-    locations = [(index - index.min()) * (255 / max(np.ptp(index), 1)) for index in foreground.indices]
+    locations = [
+        (index - index.min()) * (255 / max(np.ptp(index), 1)) for index in foreground.indices
+    ]
     features = np.array([intensity, *locations], np.float32)
     start = _start_centers(features, claims, connected)
     driver = Driver(n_threads=foreground.prepared.n_threads)
@@ -115,7 +119,9 @@ def distribute_by_fcm(
 
     # The nearer centre has the higher membership.
     low, high = claims.low[left], claims.high[left]
-    to_low, to_high = (np.square(features.T[left] - centers[k - 1]).sum(axis=1) for k in (low, high))
+    to_low, to_high = (
+        np.square(features.T[left] - centers[k - 1]).sum(axis=1) for k in (low, high)
+    )
     labels = connected.copy()
     labels[left] = np.where(to_low <= to_high, low, high)
     return labels

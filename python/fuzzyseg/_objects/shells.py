@@ -155,7 +155,9 @@ def fke(
     return EllipseObjects(labels, *ellipses_of(kind, rows)) if full_output else labels
 
 
-def _segment(fitter: ShellFitter, foreground: Foreground, kind: _core.Kind) -> tuple[Labels, Floats]:
+def _segment(
+    fitter: ShellFitter, foreground: Foreground, kind: _core.Kind
+) -> tuple[Labels, Floats]:
     labels, rows = fitter.fit(foreground, kind)
     _checks.warn_if_fewer("n_objects", fitter.count, len(rows))
     return foreground.picture(labels), rows

@@ -193,7 +193,10 @@ def _classify_pixels(
 
 def _locations(prepared: Prepared, weight: float) -> list[Floats]:
     """A plane of coordinates for each axis longer than 1."""
-    axes = [(np.arange(n) - (n - 1) / 2) * size for n, size in zip(prepared.grid, prepared.spacing, strict=True)]
+    axes = [
+        (np.arange(n) - (n - 1) / 2) * size
+        for n, size in zip(prepared.grid, prepared.spacing, strict=True)
+    ]
     longest = max(n * size for n, size in zip(prepared.grid, prepared.spacing, strict=True))
     scale = min(weight, 1e9) * measure_scale(prepared).spread / longest
     gaps = np.where(prepared.valid(), np.float32(0), np.float32(np.nan))

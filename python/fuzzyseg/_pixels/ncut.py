@@ -11,8 +11,8 @@ from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepar
 from fuzzyseg._types import ChannelAxis, ColorSpace, Floats, Labels
 
 # An edge's weight falls by e for each such step in contrast, in units of the image's scale.
-SPREAD_STEP = 0.02
-NOISE_STEP = 0.5
+SPREAD_STEP = 0.005
+NOISE_STEP = 0.1
 MIN_AFFINITY = 1e-4  # keeps the graph connected and the eigenproblem well conditioned
 
 
@@ -53,7 +53,8 @@ def ncut(
     )
     scale = measure_scale(prepared)
     step = SPREAD_STEP * scale.spread + NOISE_STEP * scale.noise
-    weights = lengths * (np.exp(-contrasts / step) + MIN_AFFINITY)
+    # Rounded, so that equal contrasts stay equal at any scale and the solver takes the same path.
+    weights = lengths * (np.exp(-np.round(contrasts / step, 2)) + MIN_AFFINITY)
     graph = Graph(first, second, weights, np.ones(prepared.survey.n_valid))
     return cut_regions(prepared, pixels, graph, count)
 

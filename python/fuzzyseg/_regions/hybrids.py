@@ -15,8 +15,8 @@ from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
 from fuzzyseg.cluster._driver import Driver
 
 COLOR_STEP = 0.05
-MIN_AFFINITY = 1e-6
-MAX_COST = 0.05
+MIN_AFFINITY = 1e-3
+MAX_COST = 0.7
 
 
 def mean_shift_kmeans(

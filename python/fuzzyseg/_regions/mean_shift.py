@@ -22,7 +22,7 @@ TOL = 0.1
 SPREAD_SHARE = 0.0613
 NOISE_FACTOR = 2.03
 
-AGREEMENT = 0.41  # neighbours join if their modes are within this share of the range radius
+AGREEMENT = 0.51  # neighbours join if their modes are within this share of the range radius
 
 
 @dataclass(frozen=True)

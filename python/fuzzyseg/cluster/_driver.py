@@ -107,7 +107,9 @@ def as_points(X: ArrayLike, *, copy: bool = False) -> Floats:
             f"X must be a 2-D array of (n_samples, n_features) and not empty, got {points.shape}"
         )
     single = points.dtype.kind == "f" and points.dtype.itemsize <= 4
-    return points.astype(np.float32 if single else np.float64, copy=copy or not points.flags.aligned)
+    return points.astype(
+        np.float32 if single else np.float64, copy=copy or not points.flags.aligned
+    )
 
 
 def checked_init(init: object, count: int, width: int) -> Floats | None:

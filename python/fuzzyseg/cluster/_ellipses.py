@@ -36,7 +36,9 @@ def rows_of(kind: _core.Kind, ellipses: Floats) -> Floats:
     centers, semi_axes, angles = ellipses[:, :2], ellipses[:, 2:4], ellipses[:, 4]
     major, minor = semi_axes.T
     if not ((major >= minor) & (minor > 0)).all():
-        raise ValueError(f"init must have positive semi-axes, major first, got {semi_axes.tolist()}")
+        raise ValueError(
+            f"init must have positive semi-axes, major first, got {semi_axes.tolist()}"
+        )
     if kind is _core.Kind.paper_ellipse:
         return np.column_stack([_foci(centers, semi_axes, angles).reshape(-1, 4), 2 * major])
     cos, sin, excess = np.cos(angles), np.sin(angles), major - minor

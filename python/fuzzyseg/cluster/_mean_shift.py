@@ -38,7 +38,9 @@ def mean_shift(
     """
     driver = Driver.checked(1, max_iter, tol, 0, n_threads)
     points = as_points(X)
-    radius = _estimate(points) if _checks.is_auto(bandwidth) else _checks.above("bandwidth", bandwidth)
+    radius = (
+        _estimate(points) if _checks.is_auto(bandwidth) else _checks.above("bandwidth", bandwidth)
+    )
     rows, n_iter, converged = _core.find_modes(
         points, radius, driver.max_iter, driver.tol, driver.n_threads
     )

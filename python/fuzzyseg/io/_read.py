@@ -24,8 +24,8 @@ def read_image(path: str | PathLike[str]) -> Image:
 
 
 def _read_picture(path: Path) -> Image:
-    import PIL.Image
     import PIL.ExifTags
+    import PIL.Image
 
     with PIL.Image.open(path) as picture:
         orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation, 1)

@@ -1,0 +1,28 @@
+"""Scores on BSDS500, pooled as its benchmark pools them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+import fuzzyseg as fs
+
+
+class Scores(NamedTuple):
+    covering: float
+    rand_index: float
+    variation: float
+
+    def cells(self) -> list[str]:
+        return [f"{self.covering:.3f}", f"{self.rand_index:.3f}", f"{self.variation:.2f}"]
+
+
+def bsds_scores(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> Scores:
+    """Of (references, labels) pairs. Covering is pooled over annotators, the others over images."""
+    measures = (fs.metrics.covering, fs.metrics.rand_index, fs.metrics.variation_of_information)
+    rows = [
+        [references.size, *(measure(references, labels) for measure in measures)]
+        for references, labels in pairs
+    ]
+    areas, coverings, rand_indices, variations = np.transpose(rows)
+    return Scores(np.average(coverings, weights=areas), rand_indices.mean(), variations.mean())

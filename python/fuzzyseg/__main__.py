@@ -1,0 +1,3 @@
+from fuzzyseg.cli import main
+
+main(prog_name="fuzzyseg")
