@@ -13,7 +13,7 @@ METHODS = {"FKR": fs.fkr, "FKE": fs.fke, "FCRE": fs.fcre}
 
 
 def measure(scene: datasets.Scene) -> list[list[float]]:
-    """For each method, given the true foreground and count: Type I, Type II and mean error; time."""
+    """For each method, given the true foreground and count: Type I, II and mean error; time."""
     rows = []
     count, foreground = int(scene.labels.max()), scene.labels > 0
     for method in METHODS.values():

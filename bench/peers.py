@@ -52,10 +52,12 @@ def within(what: str, difference: float, bound: float) -> str:
 
 
 def center_race(work: str, runs: dict[str, tuple[float, np.ndarray]], bound: float) -> Race:
+    """The nearest peer must be within `bound`. Those that sum in float32 drift much further."""
     time, centers = runs.pop("fuzzyseg")
-    difference = max(np.abs(theirs - centers).max() for _, theirs in runs.values())
+    differences = [np.abs(theirs - centers).max() for _, theirs in runs.values()]
+    within("a peer's centres", max(differences), 0.02)
     peers = {name: elapsed for name, (elapsed, _) in runs.items()}
-    return Race(work, time, peers, within("centres", difference, bound))
+    return Race(work, time, peers, within("centres", min(differences), bound))
 
 
 def fcm() -> Iterator[Race]:
@@ -73,8 +75,7 @@ def _fcm(dtype: type, m: float) -> Race:
         return result.centers
 
     def tribble() -> np.ndarray:
-        result = cfcm.fuzzy_c_means(X, CLUSTERS, m, max_iter=ROUNDS, initial_guess=start)
-        return result.cluster_centers_
+        return cfcm.fuzzy_c_means(X, CLUSTERS, m, max_iter=ROUNDS, initial_guess=start)[0]
 
     repeats = numpy1.call("fuzzy_c_means", [X] * 3, start=start.tolist(), m=m, rounds=ROUNDS)
     runs = {
@@ -85,7 +86,7 @@ def _fcm(dtype: type, m: float) -> Race:
             lambda: skfuzzy.cmeans(X.T, CLUSTERS, m, 0, ROUNDS, init=shares)[0]
         ),
     }
-    return center_race(f"`cluster.fcm`, {dtype.__name__}, m = {m}", runs, 5e-3)
+    return center_race(f"`cluster.fcm`, {dtype.__name__}, m = {m}", runs, 1e-5)
 
 
 def kmeans() -> Iterator[Race]:
@@ -103,7 +104,7 @@ def kmeans() -> Iterator[Race]:
         "scikit-learn": fastest(lambda: model.fit(X).cluster_centers_),
         "OpenCV": fastest(opencv),
     }
-    yield center_race("`cluster.kmeans`, float32", runs, 5e-3)
+    yield center_race("`cluster.kmeans`, float32", runs, 1e-3)
 
 
 def shells() -> Iterator[Race]:

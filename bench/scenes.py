@@ -14,7 +14,7 @@ COUNT = 83
 
 
 def _outline(rng: np.random.Generator) -> np.ndarray:
-    """A blob, a polygon, a star, an ellipse, a crescent or an L, about as large as the unit disc."""
+    """A blob, a polygon, a star, an ellipse, a crescent or an L, sized like the unit disc."""
     turn = np.linspace(0, 2 * np.pi, 120, endpoint=False)
     kind = rng.integers(6)
     if kind == 0:

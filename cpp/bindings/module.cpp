@@ -2,7 +2,7 @@
 
 namespace {
 
-#if defined(__clang__)
+#ifdef __clang__
 constexpr const char* compiler = "Clang " __clang_version__;
 #elif defined(__GNUC__)
 constexpr const char* compiler = "GCC " __VERSION__;

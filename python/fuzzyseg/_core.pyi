@@ -19,6 +19,7 @@ class Kind(Enum):
     paper_ellipse = 2
     geometric_ring = 3
     geometric_ellipse = 4
+    __pybind11_native_enum__: object
 
 def fit(
     points: Floats,
@@ -57,6 +58,7 @@ class ColorSpace(Enum):
     raw = 0
     lab = 1
     luv = 2
+    __pybind11_native_enum__: object
 
 class _BoundType(type): ...
 

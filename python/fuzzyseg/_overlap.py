@@ -27,7 +27,7 @@ def by_first_pixel(labels: Array) -> tuple[Array, Array]:
 
 
 class Overlaps(NamedTuple):
-    """The pairs of labels that meet. `rows` and `columns` index `row_labels` and `column_labels`."""
+    """The pairs of labels that meet. `rows` and `columns` index the two lists of labels."""
 
     rows: Array
     columns: Array

@@ -1,9 +1,9 @@
 """Type aliases that the whole package shares."""
 
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -17,3 +17,12 @@ Auto: TypeAlias = Literal["auto"]
 ChannelAxis: TypeAlias = int | Auto | None
 ColorSpace: TypeAlias = Literal["auto", "lab", "luv", "raw"]
 Rng: TypeAlias = "int | Generator | None"
+
+
+class ImageOptions(TypedDict, total=False):
+    """The keywords that every image function takes, for use in overloads."""
+
+    mask: ArrayLike | None
+    channel_axis: ChannelAxis
+    color_space: ColorSpace
+    n_threads: int | None

@@ -20,19 +20,19 @@ class Cells {
 
   // Calls function(first tile, number of tiles) for all the tiles that the ball may meet.
   template <class Function>
-  void for_tiles_near(const std::vector<double>& centre, double radius, const Function& function,
+  void for_tiles_near(const std::vector<double>& center, double radius, const Function& function,
                       Index node = 1) const {
     const Index features = points_.features();
     double gap2 = 0;
     for (Index f = 0; f < features; ++f) {
       const double gap = std::max(
-          {lows_[node * features + f] - centre[f], centre[f] - highs_[node * features + f], 0.0});
+          {lows_[node * features + f] - center[f], center[f] - highs_[node * features + f], 0.0});
       gap2 += gap * gap;
     }
     if (gap2 > 1.001 * radius * radius) return;  // the margin covers the inner loop's rounding
     if (node < n_leaves_) {
-      for_tiles_near(centre, radius, function, 2 * node);
-      for_tiles_near(centre, radius, function, 2 * node + 1);
+      for_tiles_near(center, radius, function, 2 * node);
+      for_tiles_near(center, radius, function, 2 * node + 1);
       return;
     }
     const Index first = (node - n_leaves_) * tiles_per_leaf;

@@ -39,7 +39,7 @@ Prototypes choose_start(const PointSet<T>& points, const Extent& extent, Model m
                         Starts starts, const Context& all_threads) {
   const Context context = sized_for(all_threads, 10 * points.count() * points.features() * count);
   const bool shells = model.kind != Kind::center;
-  const Prototypes centers = best_start(
+  Prototypes centers = best_start(
       points, extent.spread, {shells ? center_starts_for_shells : starts.n_init, starts.seed},
       [&](Index, Random& random, const Context& inner) {
         return seed_centers(points, model.m, count, random, inner);

@@ -31,22 +31,22 @@ Mode climb(const Cells<T>& cells, Index seed, double bandwidth, Stopping stoppin
   const PointSet<T>& points = cells.points();
   Mode mode{points.position(seed)};
   const Buffer<T> scratch((points.features() + 1) * simd::max_lanes);
-  std::vector<T> centre(points.features());
+  std::vector<T> center(points.features());
   std::vector<double> sums(points.features() + 1);
   while (mode.n_iter < stopping.max_iter && !mode.converged) {
-    std::ranges::transform(mode.position, centre.begin(),
+    std::ranges::transform(mode.position, center.begin(),
                            [](double x) { return static_cast<T>(x); });
     std::ranges::fill(sums, 0);
     cells.for_tiles_near(mode.position, bandwidth, [&](Index first, Index n_tiles) {
       const simd::ClusterTask<T> task{points.tile(first), n_tiles, points.features(), {},
-                                      centre.data(),      1,       points.features()};
+                                      center.data(),      1,       points.features()};
       cluster_kernels<T>().sum_ball(task, static_cast<T>(bandwidth * bandwidth), scratch.data(),
                                     sums.data());
     });
     double step2 = 0;
     for (Index f = 0; f < points.features() && sums[0] > 0; ++f) {
       const double step = sums[f + 1] / sums[0];  // eq. 7
-      mode.position[f] = centre[f] + step;
+      mode.position[f] = center[f] + step;
       step2 += step * step;
     }
     mode.weight = sums[0];

@@ -119,8 +119,10 @@ Prototypes shells_around(const PointSet<T>& points, const Extent& extent, Model 
 template <class T>
 Prototypes concentric_rings(const PointSet<T>& points, const Extent& extent, Model model,
                             Index count) {
-  const Buffer<T> distances2 = nearest_distances2(points, extent.mean);
-  std::sort(distances2.data(), distances2.data() + points.count());
+  std::vector<double> distances2(points.count());
+  for (Index i = 0; i < points.count(); ++i)
+    distances2[i] = distance2(points, i, extent.mean.row(0));
+  std::ranges::sort(distances2);
   Prototypes rings{model, points.features(), {}};
   for (Index k = 0; k < count; ++k) {
     rings.values.insert(rings.values.end(), extent.mean.values.begin(), extent.mean.values.end());
@@ -137,7 +139,7 @@ std::vector<double> sphere_near(const PointSet<T>& points, Index point, Index dr
   const Index features = points.features();
   std::vector<double> row = points.position(point);
   Matrix normal(features);
-  std::vector<double> centre(features);  // as an offset from the point: 2 z . centre = |z|^2
+  std::vector<double> center(features);  // as an offset from the point: 2 z . centre = |z|^2
   for (Index chosen = 0; chosen < features; ++chosen) {
     Index other = point;
     double nearest2 = std::numeric_limits<double>::max();
@@ -148,15 +150,15 @@ std::vector<double> sphere_near(const PointSet<T>& points, Index point, Index dr
     }
     for (Index f = 0; f < features; ++f) {
       const double offset = points.at(other, f) - row[f];
-      centre[f] += offset * nearest2 / 2;
+      center[f] += offset * nearest2 / 2;
       for (Index g = 0; g <= f; ++g) normal(f, g) += offset * (points.at(other, g) - row[g]);
     }
   }
-  const bool solved = solve_positive(normal, centre);
+  const bool solved = solve_positive(normal, center);
   const double radius =
-      std::sqrt(std::inner_product(centre.begin(), centre.end(), centre.begin(), 0.0));
+      std::sqrt(std::inner_product(center.begin(), center.end(), center.begin(), 0.0));
   const bool usable = solved && radius < max_radius;
-  for (Index f = 0; f < features && usable; ++f) row[f] += centre[f];
+  for (Index f = 0; f < features && usable; ++f) row[f] += center[f];
   row.push_back(usable ? radius : 0);
   return row;
 }

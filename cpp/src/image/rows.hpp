@@ -35,7 +35,7 @@ Index find_gaps(const Raster<const T>& image, const bool* valid, Index row, Out*
   constexpr Out nan = std::numeric_limits<Out>::quiet_NaN();
   const Index width = image.grid.width;
   for (Index x = 0; x < width; ++x) gaps[x] = 0;
-  if (valid) {
+  if (valid != nullptr) {
     // As bytes, because NumPy lets a true boolean be any of them but 0.
     const auto* bytes = reinterpret_cast<const unsigned char*>(valid) + row * width;
     for (Index x = 0; x < width; ++x) gaps[x] = bytes[x] != 0 ? 0 : nan;

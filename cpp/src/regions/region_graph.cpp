@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
@@ -15,8 +15,7 @@ void check_labels(const Label* labels, Index size, Label count) {
   std::uint32_t largest = 0;
   for (Index i = 0; i < size; ++i)
     largest = std::max(largest, static_cast<std::uint32_t>(labels[i]));
-  require(count >= 0 && largest <= static_cast<std::uint32_t>(count),
-          "labels must be from 0 to count");
+  require(std::cmp_less_equal(largest, count), "labels must be from 0 to count");
 }
 
 struct Border {

@@ -10,7 +10,7 @@ namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
 // The pixels still moving, one array a field. Places are whole numbers, exact as floats.
 struct Climbers {
-  enum Field : std::uint8_t { row, column, centre, colour = centre + 3 };
+  enum Field : std::uint8_t { row = 0, column = 1, center = 2, color = 5 };
 
   float* data;
   Index capacity;
@@ -30,13 +30,13 @@ XSIMD_INLINE Index box_rows(const FilterTask& task) {
 }
 
 inline Index filter_scratch(const FilterTask& task) {
-  const Index vectors = 3 * task.channels + box_rows(task) + (colour_sums + task.channels) * lanes;
-  return vectors * lanes + (Climbers::colour + task.channels) * climber_capacity(task);
+  const Index vectors = 3 * task.channels + box_rows(task) + (color_sums + task.channels) * lanes;
+  return vectors * lanes + (Climbers::color + task.channels) * climber_capacity(task);
 }
 
 // Lists the pixels that have data, and marks the others in the output.
 inline Index start_climbers(const FilterTask& task, const Climbers& climbers) {
-  const Index n_values = (Climbers::colour + task.channels) * climbers.capacity;
+  const Index n_values = (Climbers::color + task.channels) * climbers.capacity;
   for (Index i = 0; i < n_values; ++i) climbers.data[i] = 0;
   Index count = 0;
   for (Index y = 0; y < task.height; ++y) {
@@ -51,7 +51,7 @@ inline Index start_climbers(const FilterTask& task, const Climbers& climbers) {
       append(Climbers::row, static_cast<float>(y));
       append(Climbers::column, columns);
       for (Index c = 0; c < task.channels; ++c) {
-        append(Climbers::colour + c, Floats::load_unaligned(pixel + c * task.channel_stride));
+        append(Climbers::color + c, Floats::load_unaligned(pixel + c * task.channel_stride));
       }
       count += present.count;
     }
@@ -67,12 +67,12 @@ XSIMD_INLINE void place_windows(const FilterTask& task, const Climbers& climbers
                                 Windows& windows) {
   Floats top_offset;
   for (Index axis = 0; axis < 3; ++axis) {
-    const Floats centre = climbers.load(Climbers::centre + axis, first);
-    const Floats low = ceil(centre - task.reach[axis]);
-    centre.store_aligned(windows.centre[axis]);
+    const Floats center = climbers.load(Climbers::center + axis, first);
+    const Floats low = ceil(center - task.reach[axis]);
+    center.store_aligned(windows.center[axis]);
     to_int(low).store_aligned(windows.first[axis]);
-    to_int(floor(centre + task.reach[axis])).store_aligned(windows.last[axis]);
-    if (axis == 1) top_offset = low - centre;
+    to_int(floor(center + task.reach[axis])).store_aligned(windows.last[axis]);
+    if (axis == 1) top_offset = low - center;
   }
   for (Index y = 0; y < box_rows(task); ++y) {
     const Floats offset = (top_offset + static_cast<float>(y)) * task.spacing[1];
@@ -82,7 +82,7 @@ XSIMD_INLINE void place_windows(const FilterTask& task, const Climbers& climbers
    to_int(climbers.load(Climbers::column, first)))
       .store_aligned(windows.home);
   for (Index c = 0; c < task.channels; ++c) {
-    climbers.load(Climbers::colour + c, first).store_aligned(windows.colour + c * lanes);
+    climbers.load(Climbers::color + c, first).store_aligned(windows.color + c * lanes);
   }
 }
 
@@ -95,18 +95,18 @@ XSIMD_INLINE Floats move_to_means(const FilterTask& task, const Windows& windows
   Floats spatial2 = 0.0F;
   for (Index axis = 0; axis < 3; ++axis) {
     if (task.reach[axis] == 0) continue;
-    const Floats before = Floats::load_aligned(windows.centre[axis]);
+    const Floats before = Floats::load_aligned(windows.center[axis]);
     const Floats mean = select(has_points, sum(position_sums + axis) / weight, before);
     const Floats after = min(max(mean, Floats(-task.travel[axis])), Floats(task.travel[axis]));
-    after.store_aligned(climbers.field(Climbers::centre + axis) + first);
+    after.store_aligned(climbers.field(Climbers::center + axis) + first);
     const Floats step = (after - before) * task.spacing[axis];
     spatial2 = fma(step, step, spatial2);
   }
   Floats range2 = 0.0F;
   for (Index c = 0; c < task.channels; ++c) {
-    const Floats step = select(has_points, sum(colour_sums + c) / weight, Floats(0));
-    (climbers.load(Climbers::colour + c, first) + step)
-        .store_aligned(climbers.field(Climbers::colour + c) + first);
+    const Floats step = select(has_points, sum(color_sums + c) / weight, Floats(0));
+    (climbers.load(Climbers::color + c, first) + step)
+        .store_aligned(climbers.field(Climbers::color + c) + first);
     range2 = fma(step, step, range2);
   }
   return spatial2 / task.spatial_radius2 + range2 / task.range_radius2;
@@ -117,7 +117,7 @@ XSIMD_INLINE void write_mode(const FilterTask& task, const Climbers& climbers, I
                 static_cast<Index>(climbers.field(Climbers::row)[climber]) * task.modes_row_stride +
                 static_cast<Index>(climbers.field(Climbers::column)[climber]);
   for (Index c = 0; c < task.channels; ++c) {
-    mode[c * task.modes_channel_stride] = climbers.field(Climbers::colour + c)[climber];
+    mode[c * task.modes_channel_stride] = climbers.field(Climbers::color + c)[climber];
   }
 }
 
@@ -125,11 +125,11 @@ template <int Channels, bool Gaussian>
 void filter_with(FilterTask task, float* scratch) {
   if constexpr (Channels > 0) task.channels = Channels;
   Windows windows;
-  windows.colour = scratch;
-  windows.row_room = windows.colour + task.channels * lanes;
+  windows.color = scratch;
+  windows.row_room = windows.color + task.channels * lanes;
   windows.spare = reinterpret_cast<Floats*>(windows.row_room + box_rows(task) * lanes);
   windows.sums = windows.spare + 2 * task.channels;
-  const Index n_sums = (colour_sums + task.channels) * lanes;
+  const Index n_sums = (color_sums + task.channels) * lanes;
   for (Index i = 0; i < n_sums; ++i) windows.sums[i] = 0.0F;
   const Climbers climbers{reinterpret_cast<float*>(windows.sums + n_sums), climber_capacity(task)};
 
@@ -148,7 +148,7 @@ void filter_with(FilterTask task, float* scratch) {
       const Selection settled(in_use & !goes_on);
       const Selection moving(in_use & goes_on);
       for (Index i = 0; i < settled.count; ++i) write_mode(task, climbers, first + settled.lane[i]);
-      for (Index field = 0; field < Climbers::colour + task.channels; ++field) {
+      for (Index field = 0; field < Climbers::color + task.channels; ++field) {
         moving.store(climbers.load(field, first), climbers.field(field) + kept);
       }
       kept += moving.count;

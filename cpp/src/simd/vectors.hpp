@@ -89,6 +89,7 @@ struct Pack {
   Batch<T> a, b, c, d;
 
   Pack() = default;
+  // NOLINTNEXTLINE(misc-explicit-constructor): scalars broadcast, as in the equations
   XSIMD_INLINE Pack(T value) : a(value), b(value), c(value), d(value) {}
   XSIMD_INLINE Pack(Batch<T> first, Batch<T> second, Batch<T> third, Batch<T> fourth)
       : a(first), b(second), c(third), d(fourth) {}

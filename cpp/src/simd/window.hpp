@@ -23,11 +23,11 @@ struct PerChannel<0> {
 
 // The windows of one vector of pixels, with one entry a pixel.
 struct Windows {
-  alignas(64) float centre[3][lanes];
+  alignas(64) float center[3][lanes];
   alignas(64) std::int32_t first[3][lanes];  // the box around the window, inclusive
   alignas(64) std::int32_t last[3][lanes];
   alignas(64) std::int32_t home[lanes];  // the pixel's place in FilterTask::pixels
-  float* colour;                         // (channels, lanes)
+  float* color;                          // (channels, lanes)
   float* row_room;  // (rows of the box, lanes): the squared radius less the row's squared offset
   // The results, as (weight, three positions, channels; lanes). Each is yet to be summed across.
   Floats* sums;
@@ -36,74 +36,87 @@ struct Windows {
 
 constexpr Index weight_sum = 0;
 constexpr Index position_sums = 1;
-constexpr Index colour_sums = 4;
+constexpr Index color_sums = 4;
 
-// Narrows [first, last] to the rows that a strip can have inside the window.
-XSIMD_INLINE void trim_rows(float centre, float half_height, Index& first, Index& last) {
-  const float margin = half_height + 0.01F;
-  const auto top = static_cast<Index>(ceilf(centre - margin));
-  const auto bottom = static_cast<Index>(floorf(centre + margin));
-  first = top > first ? top : first;
-  last = bottom < last ? bottom : last;
+// One vector's width of one slice of a window.
+struct Strip {
+  const float* pixels;    // its top row
+  const float* row_room;  // and that row's entry
+  Index rows;
+  Floats offset2;  // each lane's squared distance from the centre, leaving out the row's part
+};
+
+struct StripSums {
+  Floats weight = 0.0F;
+  Floats running = 0.0F;  // counts each point once for every row from its own to the last
+};
+
+// Adds the strip's weighted colour differences to `shift`.
+template <bool Gaussian>
+XSIMD_INLINE StripSums sum_strip(const FilterTask& task, Index channels, Strip strip,
+                                 const Floats* color, Floats* shift) {
+  StripSums sums;
+  for (Index y = 0; y < strip.rows; ++y, strip.pixels += task.strides[1], strip.row_room += lanes) {
+    const auto difference = [&](Index c) {
+      return Floats::load_unaligned(strip.pixels + c * task.channel_stride) - color[c];
+    };
+    Floats distance2 = difference(0) * difference(0);
+    for (Index c = 1; c < channels; ++c) distance2 = fma(difference(c), difference(c), distance2);
+    const auto inside = (strip.offset2 <= *strip.row_room) & (distance2 <= task.range_radius2);
+    Floats kernel = 1.0F;
+    if constexpr (Gaussian) {
+      constexpr float rate = -2.88539008F;  // exp(-2 x) in base 2
+      const Floats spatial2 = strip.offset2 + (task.spatial_radius2 - *strip.row_room);
+      const Floats exponent = fma(spatial2, Floats(rate / task.spatial_radius2),
+                                  distance2 * (rate / task.range_radius2));
+      kernel = xsimd::exp2(select(inside, exponent, Floats(0)));
+    }
+    for (Index c = 0; c < channels; ++c) {
+      shift[c] = add_if(inside, shift[c], Gaussian ? kernel * difference(c) : difference(c));
+    }
+    sums.weight = add_if(inside, sums.weight, kernel);
+    sums.running += sums.weight;
+  }
+  return sums;
+}
+
+// Narrows [top, bottom] to the rows that a strip this far from the centre can have in the window.
+XSIMD_INLINE void trim_rows(const FilterTask& task, float center, float across, float along,
+                            Index& top, Index& bottom) {
+  const float room = task.spatial_radius2 - across * across - (along > 0 ? along * along : 0);
+  if (room > 0.8F * task.spatial_radius2) return;
+  const float half_height = sqrtf(room > 0 ? room : 0) / task.spacing[1] + 0.01F;
+  const auto first = static_cast<Index>(ceilf(center - half_height));
+  const auto last = static_cast<Index>(floorf(center + half_height));
+  top = first > top ? first : top;
+  bottom = last < bottom ? last : bottom;
 }
 
 template <int Channels, bool Gaussian>
 XSIMD_INLINE void sum_window(const FilterTask& task, const Windows& windows, Index pixel) {
   const Index channels = Channels > 0 ? Channels : task.channels;
-  PerChannel<Channels> colour(windows.spare);
+  PerChannel<Channels> color(windows.spare);
   PerChannel<Channels> shift(windows.spare + channels);
   for (Index c = 0; c < channels; ++c) {
-    colour.values[c] = windows.colour[c * lanes + pixel];
+    color.values[c] = windows.color[c * lanes + pixel];
     shift.values[c] = 0.0F;
   }
-  // exp(-2 d^2 / radius^2), in base 2
-  const float spatial_rate = -2.88539008F / task.spatial_radius2;
-  const float range_rate = -2.88539008F / task.range_radius2;
   const Index box_top = windows.first[1][pixel];
   Floats total = 0.0F, sum_z = 0.0F, sum_y = 0.0F, sum_x = 0.0F;
-
   for (Index z = windows.first[0][pixel]; z <= windows.last[0][pixel]; ++z) {
-    const float across = (static_cast<float>(z) - windows.centre[0][pixel]) * task.spacing[0];
+    const float across = (static_cast<float>(z) - windows.center[0][pixel]) * task.spacing[0];
     for (Index x = windows.first[2][pixel]; x <= windows.last[2][pixel]; x += lanes) {
       const Floats columns = lane_numbers() + static_cast<float>(x);
-      const Floats along = (columns - windows.centre[2][pixel]) * task.spacing[2];
-      const Floats offset2 = fma(along, along, Floats(across * across));
-
+      const Floats along = (columns - windows.center[2][pixel]) * task.spacing[2];
       Index top = box_top;
       Index bottom = windows.last[1][pixel];
-      const float gap = along.first() > 0 ? along.first() : 0;
-      const float room = task.spatial_radius2 - across * across - gap * gap;
-      if (room < 0.8F * task.spatial_radius2) {
-        trim_rows(windows.centre[1][pixel], sqrtf(room > 0 ? room : 0) / task.spacing[1], top,
-                  bottom);
-      }
-
-      const float* row =
-          task.pixels + windows.home[pixel] + z * task.strides[0] + top * task.strides[1] + x;
-      const float* row_room = windows.row_room + (top - box_top) * lanes + pixel;
-      Floats weight = 0.0F;
-      Floats running = 0.0F;  // counts each point once for every row from its own to the last
-      for (Index y = top; y <= bottom; ++y, row += task.strides[1], row_room += lanes) {
-        const auto difference = [&](Index c) {
-          return Floats::load_unaligned(row + c * task.channel_stride) - colour.values[c];
-        };
-        Floats distance2 = difference(0) * difference(0);
-        for (Index c = 1; c < channels; ++c)
-          distance2 = fma(difference(c), difference(c), distance2);
-        const auto inside = (offset2 <= *row_room) & (distance2 <= task.range_radius2);
-        Floats kernel = 1.0F;
-        if constexpr (Gaussian) {
-          const Floats spatial2 = offset2 + (task.spatial_radius2 - *row_room);
-          const Floats exponent = fma(spatial2, Floats(spatial_rate), distance2 * range_rate);
-          kernel = xsimd::exp2(select(inside, exponent, Floats(0)));
-        }
-        for (Index c = 0; c < channels; ++c) {
-          shift.values[c] =
-              add_if(inside, shift.values[c], Gaussian ? kernel * difference(c) : difference(c));
-        }
-        weight = add_if(inside, weight, kernel);
-        running += weight;
-      }
+      trim_rows(task, windows.center[1][pixel], across, along.first(), top, bottom);
+      const Strip strip{
+          task.pixels + windows.home[pixel] + z * task.strides[0] + top * task.strides[1] + x,
+          windows.row_room + (top - box_top) * lanes + pixel, bottom - top + 1,
+          fma(along, along, Floats(across * across))};
+      const auto [weight, running] =
+          sum_strip<Gaussian>(task, channels, strip, color.values, shift.values);
       total += weight;
       sum_z = fma(weight, Floats(static_cast<float>(z)), sum_z);
       sum_y = fma(weight, Floats(static_cast<float>(bottom + 1)), sum_y - running);
@@ -115,7 +128,7 @@ XSIMD_INLINE void sum_window(const FilterTask& task, const Windows& windows, Ind
   sums[position_sums * lanes] = sum_z;
   sums[(position_sums + 1) * lanes] = sum_y;
   sums[(position_sums + 2) * lanes] = sum_x;
-  for (Index c = 0; c < channels; ++c) sums[(colour_sums + c) * lanes] = shift.values[c];
+  for (Index c = 0; c < channels; ++c) sums[(color_sums + c) * lanes] = shift.values[c];
 }
 
 }  // namespace fuzzyseg::simd::FUZZYSEG_TIER

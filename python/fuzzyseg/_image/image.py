@@ -62,7 +62,9 @@ class Image:
                 f"image must have at most {_checks.MAX_PIXELS} pixels, got shape {self.data.shape}"
             )
         hidden = _checks.hidden_entries(data)
-        self.mask: Mask | None = None if hidden is None else ~self.channels_last(hidden).any(-1)
+        self.mask: Mask | None = None
+        if hidden is not None:
+            self._restrict(~self.channels_last(hidden).any(-1))
         self._restrict(mask)
 
     @property

@@ -33,7 +33,7 @@ class Prepared:
         return (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)
 
     def valid(self) -> Mask:
-        return ~np.isnan(self.features[0])
+        return ~np.isnan(self.features[0, ...])
 
     def usable(self) -> Mask | None:
         """The pixels that count in estimates and fits, or None if that is all of them."""

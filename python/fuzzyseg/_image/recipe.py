@@ -11,7 +11,7 @@ from fuzzyseg._image.image import Image
 from fuzzyseg._image.survey import Survey
 from fuzzyseg._types import Array, ColorSpace, Floats, Mask
 
-# A channel of weight 0 is scaled by this, too little to tell in float32, so that it can be restored.
+# Stands for a weight of 0: too little to tell in float32, yet the channel can be restored.
 NEGLIGIBLE = 2.0**-40
 
 

@@ -38,7 +38,7 @@ def _even_sample(count: int) -> Array:
     # The golden ratio's multiples keep the sample from falling in step with rows or stripes.
     strata = np.arange(SAMPLE_SIZE)
     shifts = strata * 0.6180339887
-    return ((strata + shifts - np.floor(shifts)) * (count / SAMPLE_SIZE)).astype(np.intp)
+    return np.asarray((strata + shifts - np.floor(shifts)) * (count / SAMPLE_SIZE), np.intp)
 
 
 def _spread(prepared: Prepared, sample: Array) -> float:

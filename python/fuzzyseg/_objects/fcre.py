@@ -1,7 +1,7 @@
 """FCRE: ring and ellipse clustering, merged."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, as_image, prepare
 from fuzzyseg._objects.foreground import Foreground, find_foreground
 from fuzzyseg._objects.merge import merge
-from fuzzyseg._objects.shells import ROUNDS, ShellFitter
+from fuzzyseg._objects.shells import ROUNDS, ShellFitter, ShellOptions
 from fuzzyseg._overlap import by_first_pixel, renumber
 from fuzzyseg._types import Array, ChannelAxis, ColorSpace, Labels, Mask, Rng
 
@@ -36,11 +36,15 @@ class MergedObjects:
 
 @overload
 def fcre(
-    image: ImageLike, n_objects: int, *, full_output: Literal[False] = False, **options: Any
+    image: ImageLike,
+    n_objects: int,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[ShellOptions],
 ) -> Labels: ...
 @overload
 def fcre(
-    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Any
+    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Unpack[ShellOptions]
 ) -> MergedObjects: ...
 def fcre(
     image: ImageLike,

@@ -145,4 +145,4 @@ def _intensity(foreground: Foreground) -> Floats:
     prepared = foreground.prepared
     values = prepared.brightness(prepared.tamed()[:, foreground.mask.reshape(prepared.grid)])
     values = values - min(values.min(), 0)
-    return np.maximum(values * (255 / (values.max() or 1)), 1)
+    return np.asarray(np.maximum(values * (255 / (values.max() or 1)), 1))

@@ -1,7 +1,7 @@
 """FKR and FKE on images: they cluster the coordinates of the filled foreground."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, as_image, prepare
 from fuzzyseg._objects.foreground import Foreground, find_foreground
 from fuzzyseg._overlap import by_first_pixel
-from fuzzyseg._types import Array, ChannelAxis, ColorSpace, Floats, Labels, Rng
+from fuzzyseg._types import Array, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
 from fuzzyseg.cluster._driver import TOL, Driver
 from fuzzyseg.cluster._ellipses import ellipses_of
 
@@ -45,6 +45,13 @@ class EllipseObjects:
     angles: Floats
 
 
+class ShellOptions(ImageOptions, total=False):
+    foreground: ArrayLike | None
+    m: float
+    max_iter: int
+    rng: Rng
+
+
 @dataclass(frozen=True)
 class ShellFitter:
     """Checked settings."""
@@ -73,11 +80,15 @@ class ShellFitter:
 
 @overload
 def fkr(
-    image: ImageLike, n_objects: int, *, full_output: Literal[False] = False, **options: Any
+    image: ImageLike,
+    n_objects: int,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[ShellOptions],
 ) -> Labels: ...
 @overload
 def fkr(
-    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Any
+    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Unpack[ShellOptions]
 ) -> RingObjects: ...
 def fkr(
     image: ImageLike,
@@ -124,11 +135,15 @@ def fkr(
 
 @overload
 def fke(
-    image: ImageLike, n_objects: int, *, full_output: Literal[False] = False, **options: Any
+    image: ImageLike,
+    n_objects: int,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[ShellOptions],
 ) -> Labels: ...
 @overload
 def fke(
-    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Any
+    image: ImageLike, n_objects: int, *, full_output: Literal[True], **options: Unpack[ShellOptions]
 ) -> EllipseObjects: ...
 def fke(
     image: ImageLike,

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepare
-from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, Labels, Rng
+from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
 from fuzzyseg.cluster._driver import (
     MAX_ITER,
     N_INIT,
@@ -55,13 +55,33 @@ class FuzzyClasses(Classes):
         return self._prototypes.memberships(self._points, self._n_threads).reshape(shape)
 
 
+class KMeansOptions(ImageOptions, total=False):
+    location_weight: float
+    init: ArrayLike | Auto
+    max_iter: int
+    tol: float
+    rng: Rng
+
+
+class FCMOptions(KMeansOptions, total=False):
+    m: float
+
+
 @overload
 def kmeans(
-    image: ImageLike, n_clusters: int, *, full_output: Literal[False] = False, **options: Any
+    image: ImageLike,
+    n_clusters: int,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[KMeansOptions],
 ) -> Labels: ...
 @overload
 def kmeans(
-    image: ImageLike, n_clusters: int, *, full_output: Literal[True], **options: Any
+    image: ImageLike,
+    n_clusters: int,
+    *,
+    full_output: Literal[True],
+    **options: Unpack[KMeansOptions],
 ) -> Classes: ...
 def kmeans(
     image: ImageLike,
@@ -107,11 +127,15 @@ def kmeans(
 
 @overload
 def fcm(
-    image: ImageLike, n_clusters: int, *, full_output: Literal[False] = False, **options: Any
+    image: ImageLike,
+    n_clusters: int,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[FCMOptions],
 ) -> Labels: ...
 @overload
 def fcm(
-    image: ImageLike, n_clusters: int, *, full_output: Literal[True], **options: Any
+    image: ImageLike, n_clusters: int, *, full_output: Literal[True], **options: Unpack[FCMOptions]
 ) -> FuzzyClasses: ...
 def fcm(
     image: ImageLike,

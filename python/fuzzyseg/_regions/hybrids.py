@@ -98,7 +98,7 @@ def mean_shift_ncut(
 
     features = prepared.tamed()
     areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
-    first, second, lengths, contrasts = _core.region_borders(
+    first, second, lengths, _ = _core.region_borders(
         features, labels, n_regions, prepared.spacing, prepared.n_threads
     )
     differences = np.linalg.norm(means[:, first] - means[:, second], axis=0)

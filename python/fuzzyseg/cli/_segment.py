@@ -27,8 +27,8 @@ InputFile = click.Path(exists=True, dir_okay=False, path_type=Path)
 class MethodName(click.Choice[str]):
     """Accepts hyphens for underscores."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.replace("-", "_")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).replace("-", "_")
 
 
 @click.command(epilog=EXAMPLES)

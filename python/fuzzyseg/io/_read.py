@@ -48,14 +48,14 @@ def _read_tiff(path: Path) -> Image:
         page = series.keyframe
         if series.axes not in ("YX", "YXS", "SYX"):
             raise ValueError(f"it is a stack with axes {series.axes}, not one picture")
-        if page.photometric.name not in ("MINISBLACK", "RGB"):
+        if page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB):
             return _read_picture(path)
         pixels = series.asarray()
         if series.axes == "SYX":
             pixels = np.moveaxis(pixels, 0, -1)
         pixels = _upright(pixels, page.tags.valueof("Orientation", 1))
-        has_alpha = any(kind.name.endswith("ALPHA") for kind in page.extrasamples)
-        is_color = page.photometric.name == "RGB"
+        has_alpha = any(kind != tifffile.EXTRASAMPLE.UNSPECIFIED for kind in page.extrasamples)
+        is_color = page.photometric == tifffile.PHOTOMETRIC.RGB
     if has_alpha and pixels.shape[-1] == (4 if is_color else 2):
         return _with_alpha_as_mask(pixels)
     channel_axis = None if pixels.ndim == 2 else 2

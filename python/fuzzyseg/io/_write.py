@@ -16,7 +16,7 @@ LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".npy")
 def write_labels(path: str | PathLike[str], labels: ArrayLike, *, overwrite: bool = False) -> None:
     """Write labels to a .png, .tif or .npy file, in an unsigned type that holds them all.
 
-    PNG takes 2-D labels up to 65,535. An existing file raises `FileExistsError`, unless `overwrite`.
+    PNG takes 2-D labels up to 65,535. Without `overwrite`, an existing file is an error.
     """
     path = Path(path)
     check_destination(path, LABEL_SUFFIXES, overwrite)
