@@ -43,14 +43,20 @@ add_library(fuzzyseg STATIC
   cpp/src/cluster/seeding.cpp
   cpp/src/cluster/shell_starts.cpp
   cpp/src/cluster/update.cpp
+  cpp/src/image/boundaries.cpp
   cpp/src/image/features.cpp
   cpp/src/image/mean_shift.cpp
+  cpp/src/image/resample.cpp
   cpp/src/image/survey.cpp
   cpp/src/regions/absorb.cpp
+  cpp/src/regions/cues.cpp
   cpp/src/regions/fiedler.cpp
   cpp/src/regions/graph.cpp
   cpp/src/regions/label.cpp
+  cpp/src/regions/leaf_order.cpp
+  cpp/src/regions/merge.cpp
   cpp/src/regions/ncut.cpp
+  cpp/src/regions/outlines.cpp
   cpp/src/regions/region_graph.cpp)
 add_library(fuzzyseg::fuzzyseg ALIAS fuzzyseg)
 target_compile_features(fuzzyseg PUBLIC cxx_std_20)
@@ -66,8 +72,10 @@ if(FUZZYSEG_PYTHON)
   pybind11_add_module(_core
     cpp/bindings/cluster.cpp
     cpp/bindings/image.cpp
+    cpp/bindings/merge.cpp
     cpp/bindings/module.cpp
-    cpp/bindings/regions.cpp)
+    cpp/bindings/regions.cpp
+    cpp/bindings/resample.cpp)
   target_link_libraries(_core PRIVATE fuzzyseg)
   install(TARGETS _core DESTINATION fuzzyseg)
 endif()

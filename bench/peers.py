@@ -13,7 +13,7 @@ import mlpack
 import numpy as np
 import skfuzzy
 import sklearn.cluster
-from skimage import data, graph, segmentation
+from skimage import data
 from tribbleclustering import cfcm
 
 import datasets
@@ -188,21 +188,8 @@ def mean_shift() -> Iterator[Race]:
     yield Race("`mean_shift`", time, peers, f"{scores_of(ours)} against {scores_of(theirs)}")
 
 
-def slic_ncut(image: np.ndarray, n_segments: int = 400, **options: float) -> np.ndarray:
-    superpixels = segmentation.slic(image, compactness=30, n_segments=n_segments)
-    rag = graph.rag_mean_color(image, superpixels, mode="similarity")
-    return graph.cut_normalized(superpixels, rag, rng=0, **options)
-
-
-def mean_shift_ncut() -> Iterator[Race]:
-    (time, ours), (peer, theirs) = on_photos(fs.mean_shift_ncut), on_photos(slic_ncut)
-    scores = f"{scores_of(ours)} against {scores_of(theirs)}"
-    yield Race("`mean_shift_ncut`", time, {"scikit-image": peer}, scores)
-
-
 CASES = {
-    case.__name__: case
-    for case in (fcm, kmeans, shells, modes, mean_shift_filter, mean_shift, mean_shift_ncut)
+    case.__name__: case for case in (fcm, kmeans, shells, modes, mean_shift_filter, mean_shift)
 }
 
 

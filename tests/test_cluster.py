@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import skfuzzy
 import sklearn.cluster
+import sklearn.datasets
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
@@ -191,3 +192,22 @@ def test_bad_arguments(function, change, error, message):
 def test_bad_fuzzifier(function, m):
     with pytest.raises(ValueError, match=f"m must be .*got {m}"):
         function(SHAPES, 2, m=m)
+
+
+def test_coinciding_centres_are_kept_and_named():
+    with pytest.warns(UserWarning, match="prototypes coincide"):
+        assert fcm(sklearn.datasets.load_digits().data, 10).memberships.shape == (1797, 10)
+
+
+def test_a_large_fuzzifier_leaves_the_seeds():
+    X, _, centers = blobs(3, 20, 100)
+    assert fcm(X, 3, m=20).objective == pytest.approx(
+        fcm(X, 3, m=20, init=centers).objective, rel=1e-3
+    )
+
+
+@pytest.mark.parametrize("per_blob", [50, 1000])
+def test_an_outlier_does_not_set_the_bandwidth(per_blob):
+    X = blobs(3, 2, per_blob, seed=1)[0]
+    with_outlier = mean_shift(np.vstack([[-99999, -99999], X]))
+    assert with_outlier.bandwidth == pytest.approx(mean_shift(X).bandwidth, rel=0.2)

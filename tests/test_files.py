@@ -92,7 +92,7 @@ def test_the_command_gives_the_functions_result():
     assert_array_equal(np.load("a.npy"), fs.mean_shift_kmeans(PHOTO, 3))
     truth = discs(PHOTO.shape[:2], (14, 14, 10), (45, 50, 10))
     fs.io.write_labels("mask.png", truth)
-    tifffile.imwrite("dark.tif", np.where(truth, 40, 200).astype(np.uint8))
+    tifffile.imwrite("dark.tif", np.where(truth, 0, 200).astype(np.uint8))
     for source in ("photo.png --foreground mask.png", "dark.tif"):
         run(f"segment {source} --method fcre -n 2 -o a.npy --overwrite")
         assert_array_equal(np.load("a.npy"), truth)
@@ -120,3 +120,16 @@ def test_demo_writes_a_sheet_and_replaces_nothing(tmp_path):
     assert run("demo").exit_code == 0
     assert (tmp_path / "fuzzyseg-demo.png").read_text() == "mine"
     assert fs.io.read_image("fuzzyseg-demo-2.png").data.std() > 30
+
+
+@pytest.mark.parametrize("kind", ["palette", "miniswhite", "minisblack"])
+def test_tiff_orientation_and_polarity(kind):
+    grey = PHOTO[..., 1]
+    options = (
+        {"colormap": np.tile(np.arange(256, dtype="u2") * 257, (3, 1))} if kind == "palette" else {}
+    )
+    stored = np.rot90(255 - grey if kind == "miniswhite" else grey)
+    tifffile.imwrite(
+        "a.tif", stored[None], photometric=kind, extratags=[(274, "H", 1, 6, True)], **options
+    )
+    assert_array_equal(np.atleast_3d(fs.io.read_image("a.tif").data)[..., 0], grey)

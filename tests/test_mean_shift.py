@@ -124,3 +124,26 @@ def test_more_segments_than_regions():
 def test_bad_options(options, message):
     with pytest.raises(ValueError, match=message):
         fs.mean_shift(PHOTO, **options)
+
+
+def test_a_stray_or_a_slight_undershoot_does_not_change_the_color_space():
+    grey = np.dstack([PHOTO[..., 1]] * 3).astype(np.uint16)
+    for image, value in [(grey, 60000), (PHOTO / 255, -0.02)]:
+        altered = image.copy()
+        altered[3, 3, 2] = value
+        assert (
+            fs.metrics.rand_index(fs.mean_shift(image, 8, 8), fs.mean_shift(altered, 8, 8)) > 0.99
+        )
+
+
+def test_the_automatic_radius_favours_no_axis():
+    stripes = np.tile([0.0, 1], (40, 20))
+    assert fs.mean_shift(stripes).max() == fs.mean_shift(stripes.T).max() == 40
+
+
+@pytest.mark.parametrize("function", [fs.mean_shift_ncut, fs.segment])
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_volume_of_one_slice_is_a_picture(function, axis):
+    grey = PHOTO[..., 1]
+    labels = function(np.expand_dims(grey, axis), channel_axis=None).squeeze()
+    assert fs.metrics.rand_index(function(grey), labels) > 0.97

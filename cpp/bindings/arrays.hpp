@@ -6,6 +6,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <limits>
@@ -29,7 +30,9 @@ using Dense = py::array_t<T, py::array::c_style | aligned>;
 
 void bind_cluster(py::module_& module);
 void bind_image(py::module_& module);
+void bind_merge(py::module_& module);
 void bind_regions(py::module_& module);
+void bind_resample(py::module_& module);
 
 inline void check(bool holds, const char* rule) {
   if (!holds) throw py::value_error(rule);
@@ -51,6 +54,11 @@ inline Grid grid_of(const py::array& array, Index ndim, Index first = 0) {
 
 inline Planes<const float> planes_of(const Dense<float>& array) {
   return {array.data(), grid_of(array, 4, 1), array.shape(0)};
+}
+
+inline const Label* labels_for(const Planes<const float>& planes, const Dense<Label>& labels) {
+  check(grid_of(labels, 3) == planes.grid, "the labels do not match the image");
+  return labels.data();
 }
 
 inline Dense<float> new_planes(const Grid& grid, Index channels) {

@@ -6,11 +6,6 @@
 namespace fuzzyseg::bindings {
 namespace {
 
-const Label* labels_for(const Planes<const float>& planes, const Dense<Label>& labels) {
-  check(grid_of(labels, 3) == planes.grid, "the labels do not match the image");
-  return labels.data();
-}
-
 py::tuple pieces(const Dense<Label>& values, bool diagonal, int n_threads) {
   const Grid grid = grid_of(values, 3);
   Dense<Label> labels = new_labels(grid);
@@ -33,6 +28,13 @@ py::tuple regions_of_modes(const Dense<float>& modes, double tolerance, Index mi
   return py::make_tuple(labels, count);
 }
 
+Dense<Label> relabelled(const Dense<Label>& labels, const Dense<Label>& table, int n_threads) {
+  Dense<Label> result(std::vector<Index>(labels.shape(), labels.shape() + labels.ndim()));
+  Label* out = result.mutable_data();
+  run(n_threads, [&](const Context& context) { relabel(span_of(labels), span_of(table), out, context); });
+  return result;
+}
+
 py::tuple means(const Dense<float>& features, const Dense<Label>& labels, Label count,
                 int n_threads) {
   const Planes<const float> planes = planes_of(features);
@@ -44,15 +46,16 @@ py::tuple means(const Dense<float>& features, const Dense<Label>& labels, Label 
                         Dense<double>({planes.channels, Index{count}}, found.means.data()));
 }
 
-py::tuple borders(const Dense<float>& features, const Dense<Label>& labels, Label count,
-                  const Spacing& spacing, int n_threads) {
+py::tuple borders(const Dense<float>& features, const std::optional<Dense<float>>& maps,
+                  const Dense<Label>& labels, Label count, const Spacing& spacing, int n_threads) {
   const Planes<const float> planes = planes_of(features);
+  const Planes<const float> map_planes = maps ? planes_of(*maps) : Planes<const float>{};
   const Label* data = labels_for(planes, labels);
   const RegionBorders found = run(n_threads, [&](const Context& context) {
-    return region_borders(planes, data, count, spacing, context);
+    return region_borders(planes, map_planes, data, count, spacing, context);
   });
   return py::make_tuple(array_of(found.first), array_of(found.second), array_of(found.lengths),
-                        array_of(found.contrasts));
+                        Dense<double>({std::ssize(found.first), 1 + map_planes.channels}, found.means.data()));
 }
 
 Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second,
@@ -75,6 +78,7 @@ Dense<double> fiedler(const Dense<Label>& first, const Dense<Label>& second,
 void bind_regions(py::module_& module) {
   module.def("label_pieces", &pieces);
   module.def("label_modes", &regions_of_modes);
+  module.def("relabel", &relabelled);
   module.def("region_means", &means);
   module.def("region_borders", &borders);
   module.def("normalized_cut", &cut);

@@ -13,13 +13,22 @@ from fuzzyseg._objects import (
     fkr,
 )
 from fuzzyseg._pixels import Classes, FuzzyClasses, fcm, kmeans, ncut
-from fuzzyseg._regions import mean_shift, mean_shift_filter, mean_shift_kmeans, mean_shift_ncut
+from fuzzyseg._regions import (
+    Hierarchy,
+    hierarchy,
+    mean_shift,
+    mean_shift_filter,
+    mean_shift_kmeans,
+    mean_shift_ncut,
+    segment,
+)
 from fuzzyseg._version import __version__
 
 __all__ = [
     "Classes",
     "EllipseObjects",
     "FuzzyClasses",
+    "Hierarchy",
     "Image",
     "MergedObjects",
     "RingObjects",
@@ -30,6 +39,7 @@ __all__ = [
     "fcre_merge",
     "fke",
     "fkr",
+    "hierarchy",
     "info",
     "io",
     "kmeans",
@@ -39,4 +49,5 @@ __all__ = [
     "mean_shift_ncut",
     "metrics",
     "ncut",
+    "segment",
 ]

@@ -146,3 +146,10 @@ def warn(message: str) -> None:
 def warn_if_fewer(name: str, asked: int, found: int) -> None:
     if found < asked:
         warn(f"{name} is {asked}, but the data has only {found} distinct; returning fewer")
+
+
+def warn_unless_count(name: str, asked: int, found: int) -> None:
+    """For connected regions, of which a mask can force more than were asked for."""
+    warn_if_fewer(name, asked, found)
+    if found > asked:
+        warn(f"{name} is {asked}, but the valid pixels are {found} separate pieces")

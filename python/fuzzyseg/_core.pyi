@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from enum import Enum
-from typing import final
+from typing import TypeAlias, final
 
 from fuzzyseg._types import Array, Floats, Labels, Mask
 
@@ -101,11 +101,18 @@ def label_pieces(values: Array, diagonal: bool, n_threads: int, /) -> tuple[Labe
 def label_modes(
     modes: Floats, tolerance: float, min_size: int, n_threads: int, /
 ) -> tuple[Labels, int]: ...
+def relabel(labels: Labels, table: Labels, n_threads: int, /) -> Labels: ...
 def region_means(
     features: Floats, labels: Labels, count: int, n_threads: int, /
 ) -> tuple[Floats, Floats]: ...
 def region_borders(
-    features: Floats, labels: Labels, count: int, spacing: Sequence[float], n_threads: int, /
+    features: Floats,
+    maps: Floats | None,
+    labels: Labels,
+    count: int,
+    spacing: Sequence[float],
+    n_threads: int,
+    /,
 ) -> tuple[Labels, Labels, Floats, Floats]: ...
 def normalized_cut(
     first: Labels,
@@ -120,3 +127,23 @@ def normalized_cut(
 def fiedler_vector(
     first: Labels, second: Labels, weights: Floats, self_weights: Floats, /
 ) -> Floats: ...
+def resample(planes: Floats, grid: Sequence[int], n_threads: int, /) -> Floats: ...
+def enlarge_labels(
+    coarse: Floats, labels: Labels, fine: Floats, tolerance: float, n_threads: int, /
+) -> Labels: ...
+def smooth_labels(
+    features: Floats, labels: Labels, radius: float, tolerance: float, n_threads: int, /
+) -> Labels: ...
+def find_boundaries(picture: Floats, networks: Floats, n_threads: int, /) -> Floats: ...
+
+_Regions: TypeAlias = tuple[Floats, int, Sequence[int], Sequence[int]]
+_Borders: TypeAlias = tuple[Labels, Labels, Floats]
+_Network: TypeAlias = tuple[Floats, Sequence[int], Floats]
+
+def merge_regions(
+    regions: _Regions, borders: _Borders, network: _Network, traced: bool, /
+) -> tuple[Labels, Labels, Floats, Labels, Floats]: ...
+def score_borders(regions: _Regions, borders: _Borders, network: _Network, /) -> Floats: ...
+def order_leaves(
+    first: Labels, second: Labels, areas: Floats, /
+) -> tuple[Labels, Labels, Floats]: ...

@@ -49,16 +49,16 @@ def test_region_graph(shape):
     assert_array_equal(areas, np.bincount(labels.ravel())[1:])
     assert_allclose(means.T, [features[labels == k].mean(axis=0) for k in range(1, 6)], rtol=1e-5)
 
-    sums = collections.defaultdict(lambda: np.zeros(2))
+    sums = collections.defaultdict(lambda: np.zeros(3))
     for p, q, axis in twins.pixel_edges(shape):
         if 0 != labels[p] != labels[q] != 0:
             contrast = np.linalg.norm(features[p] - features[q])
             sums[tuple(sorted([labels[p], labels[q]]))] += (
-                np.array([1, contrast]) / spacing[axis] ** 2
+                np.array([1, contrast, (features[p][0] + features[q][0]) / 2]) / spacing[axis] ** 2
             )
-    expected = [[a - 1, b - 1, s[0], s[1] / s[0]] for (a, b), s in sorted(sums.items())]
-    borders = _core.region_borders(planes(features), labels, 5, spacing, 0)
-    assert_allclose(np.transpose(borders), expected, rtol=1e-5)
+    expected = [[a - 1, b - 1, s[0], *s[1:] / s[0]] for (a, b), s in sorted(sums.items())]
+    borders = _core.region_borders(planes(features), planes(features)[:1], labels, 5, spacing, 0)
+    assert_allclose(np.column_stack(borders), expected, rtol=1e-5)
 
 
 def grid_graph(shape, seed, decades):

@@ -30,7 +30,7 @@ struct Prototypes {
 };
 
 struct Stopping {
-  int max_iter = 1000;
+  int max_iter = 5000;
   // Stop once no prototype moves by more than this share of the points' root-mean-square spread.
   // 0 runs max_iter rounds.
   double tol = 1e-4;

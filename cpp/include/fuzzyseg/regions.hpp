@@ -1,6 +1,7 @@
 // Label images and their adjacency. Labels are 0 for no data, else 1..n by first pixel.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "fuzzyseg/context.hpp"
@@ -22,6 +23,10 @@ Label label_modes(const Planes<const float>& modes, double tolerance, Label* lab
 Label absorb_small_regions(const Planes<const float>& modes, Index min_size, Label count,
                            Label* labels, const Context& context);
 
+// Writes table[label - 1] for each label, and 0 for 0.
+void relabel(std::span<const Label> labels, std::span<const Label> table, Label* result,
+             const Context& context);
+
 // Node i is the region labelled i + 1.
 struct RegionMeans {
   std::vector<double> areas;  // in pixels
@@ -36,10 +41,12 @@ struct RegionBorders {
   std::vector<Label> first;
   std::vector<Label> second;
   std::vector<double> lengths;    // pixel edges, each weighted by 1 / spacing^2 across it
-  std::vector<double> contrasts;  // the mean feature distance across them
+  // A row for each border: the mean feature distance across it, then each map's mean beside it.
+  std::vector<double> means;
 };
 
-RegionBorders region_borders(const Planes<const float>& features, const Label* labels, Label count,
-                             const Spacing& spacing, const Context& context);
+RegionBorders region_borders(const Planes<const float>& features, const Planes<const float>& maps,
+                             const Label* labels, Label count, const Spacing& spacing,
+                             const Context& context);
 
 }  // namespace fuzzyseg

@@ -102,12 +102,16 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
 template <class T>
 Prototypes seed_centers(const PointSet<T>& points, double m, Index count, Random& random,
                         const Context& context) {
-  const Greedy greedy{.model = {Kind::center, m},
+  const Greedy greedy{.model = {Kind::center, 1},
                       .count = count,
                       .trials = 2 + static_cast<int>(std::log(count)),
                       .max_cost = 1e12,  // beyond any distance inside a frame
                       .propose = [&](Index point) { return points.position(point); }};
-  return seed_greedily(points, greedy, random, context);
+  // One K-means round moves them off the points. With a large m, a centre on a point never leaves.
+  Prototypes seeds = seed_greedily(points, greedy, random, context);
+  seeds = run_rounds(points, std::move(seeds), {1, 0}, 0, context).prototypes;
+  seeds.model.m = m;
+  return seeds;
 }
 
 #define FUZZYSEG_INSTANTIATE(T)                                                                  \

@@ -21,8 +21,7 @@ void check_labels(const Label* labels, Index size, Label count) {
 struct Border {
   Label first = 0;
   Label second = 0;
-  double length = 0;
-  double contrast = 0;  // summed
+  const double* sums = nullptr;
 
   [[nodiscard]] bool joins(Label lower, Label higher) const {
     return first == lower && second == higher;
@@ -30,10 +29,16 @@ struct Border {
 };
 
 // The borders in some rows. A border may be listed more than once.
-std::vector<Border> find_borders(const Planes<const float>& features, const Label* labels,
-                                 const Spacing& spacing, Index begin, Index end) {
-  std::vector<Border> borders(1);
-  std::vector<Index> recent(4096);  // a cache of places in `borders`
+struct Part {
+  std::vector<Border> borders;
+  std::vector<double> sums;  // for each: its length, its contrast, and each map
+};
+
+Part find_borders(const Planes<const float>& features, const Planes<const float>& maps,
+                  const Label* labels, const Spacing& spacing, Index begin, Index end) {
+  const Index n_sums = 2 + maps.channels;
+  Part part;
+  std::vector<Index> recent(4096, -1);  // a cache of places in the part
   std::vector<Index> crossings(features.grid.width);
   for_each_edge_run(features, begin, end, [&](const EdgeRun& run) {
     const Label* here = labels + run.first;
@@ -48,19 +53,35 @@ std::vector<Border> find_borders(const Planes<const float>& features, const Labe
       const auto [first, second] = std::minmax(here[x], here[x + run.step]);
       if (first == 0) continue;
       Index& place = recent[(Index{first} * 67 + second) % 4096];
-      if (!borders[place].joins(first, second)) {
-        place = std::ssize(borders);
-        borders.push_back({first, second});
+      if (place < 0 || !part.borders[place].joins(first, second)) {
+        place = std::ssize(part.borders);
+        part.borders.push_back({first, second});
+        part.sums.resize(part.sums.size() + n_sums);
       }
-      borders[place].length += length;
-      borders[place].contrast += length * std::sqrt(std::min(run.contrasts2[x], 1e36F));
+      double* sums = &part.sums[place * n_sums];
+      sums[0] += length;
+      sums[1] += length * std::sqrt(std::min(run.contrasts2[x], 1e36F));
+      for (Index map = 0; map < maps.channels; ++map) {
+        const float* values = maps.plane(map) + run.first + x;
+        sums[2 + map] += length / 2 * (values[0] + values[run.step]);
+      }
     }
   });
-  borders.erase(borders.begin());
-  return borders;
+  for (Index i = 0; i < std::ssize(part.borders); ++i) part.borders[i].sums = &part.sums[i * n_sums];
+  return part;
 }
 
 }  // namespace
+
+void relabel(std::span<const Label> labels, std::span<const Label> table, Label* result,
+             const Context& context) {
+  std::vector<Label> with_zero(table.size() + 1);
+  std::ranges::copy(table, with_zero.begin() + 1);
+  Blocks{std::ssize(labels), 262'144}.run(context, [&](Index, Index begin, Index end) {
+    check_labels(&labels[begin], end - begin, static_cast<Label>(table.size()));
+    for (Index pixel = begin; pixel < end; ++pixel) result[pixel] = with_zero[labels[pixel]];
+  });
+}
 
 RegionMeans region_means(const Planes<const float>& features, const Label* labels, Label count,
                          const Context& context) {
@@ -84,18 +105,23 @@ RegionMeans region_means(const Planes<const float>& features, const Label* label
   return result;
 }
 
-RegionBorders region_borders(const Planes<const float>& features, const Label* labels, Label count,
-                             const Spacing& spacing, const Context& context) {
+RegionBorders region_borders(const Planes<const float>& features, const Planes<const float>& maps,
+                             const Label* labels, Label count, const Spacing& spacing,
+                             const Context& context) {
+  require(maps.channels == 0 || maps.grid == features.grid, "the maps do not match the image");
   check_labels(labels, features.grid.size(), count);
   const Blocks blocks = row_blocks(features.grid);
-  std::vector<std::vector<Border>> parts(blocks.number());
+  std::vector<Part> parts(blocks.number());
   blocks.run(context, [&](Index block, Index begin, Index end) {
-    parts[block] = find_borders(features, labels, spacing, begin, end);
+    parts[block] = find_borders(features, maps, labels, spacing, begin, end);
   });
 
   // Two stable counting sorts, so that each border's parts are added in block order.
   std::vector<Border> borders;
-  for (auto& part : parts) borders.insert(borders.end(), part.begin(), part.end()), part = {};
+  for (Part& part : parts) {
+    borders.insert(borders.end(), part.borders.begin(), part.borders.end());
+    part.borders = std::vector<Border>();
+  }
   std::vector<Border> sorted(borders.size());
   for (const auto key : {&Border::second, &Border::first}) {
     std::vector<Index> starts(Index{count} + 2);
@@ -106,16 +132,17 @@ RegionBorders region_borders(const Planes<const float>& features, const Label* l
   }
 
   RegionBorders result;
+  std::vector<double> sums(2 + maps.channels);
   for (auto part = borders.begin(); part != borders.end();) {
-    Border whole{part->first, part->second};
-    for (; part != borders.end() && part->joins(whole.first, whole.second); ++part) {
-      whole.length += part->length;
-      whole.contrast += part->contrast;
+    const Border border = *part;
+    std::ranges::fill(sums, 0);
+    for (; part != borders.end() && part->joins(border.first, border.second); ++part) {
+      for (Index i = 0; i < std::ssize(sums); ++i) sums[i] += part->sums[i];
     }
-    result.first.push_back(whole.first - 1);
-    result.second.push_back(whole.second - 1);
-    result.lengths.push_back(whole.length);
-    result.contrasts.push_back(whole.contrast / whole.length);
+    result.first.push_back(border.first - 1);
+    result.second.push_back(border.second - 1);
+    result.lengths.push_back(sums[0]);
+    for (Index i = 1; i < std::ssize(sums); ++i) result.means.push_back(sums[i] / sums[0]);
   }
   return result;
 }

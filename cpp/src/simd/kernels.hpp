@@ -62,6 +62,40 @@ struct FilterTask {
   bool gaussian;
 };
 
+constexpr Index max_units = 96;  // in a layer of a Network
+
+struct NetworkTask {
+  const float* floors;
+  Index n_cues;
+  const Index* widths;  // multiples of 8
+  Index n_layers;
+  const float* weights;
+};
+
+constexpr Index layer_width = 12;  // planes in each layer of the boundary network
+
+// Aligned planes, with more than a row of zeros before and after each.
+struct LayerTask {
+  const float* input;
+  float* output;
+  Index plane_stride;
+  Index size;
+  Index width;
+  const float* has_left;  // for each pixel and beyond: 0 in the first column, and else 1
+  const float* weights;
+};
+
+// One row, in planes padded with NaN. The plane after the channels holds the labels.
+struct MedianTask {
+  const float* pixels;
+  Index channels;
+  Index plane_stride;
+  Index width;
+  const Index* offsets;  // of a pixel's voters
+  Index n_offsets;
+  float sharpness;  // a vote weighs 1 / (1 + sharpness * distance^2)^2
+};
+
 struct Kernels {
   const char* tier;
   ClusterKernels<float> cluster32;
@@ -74,6 +108,14 @@ struct Kernels {
   // Squared distances between two runs of pixels, NaN where either has no data.
   void (*contrast)(const float* first, const float* second, Index channels, Index channel_stride,
                    Index count, float* distances2);
+  // Scores up to max_lanes examples, from aligned cues laid out as (cues, max_lanes).
+  void (*score)(const NetworkTask& task, const float* cues, Index count, float* scores);
+  // Writes two measures of likeness. `bins` is a multiple of max_lanes.
+  void (*compare_histograms)(const float* first, const float* second, Index bins, float* results);
+  void (*stem)(const LayerTask& task);
+  void (*block)(const LayerTask& task);
+  // Writes whole, aligned vectors. The aligned scratch holds 2 * n_offsets * max_lanes values.
+  void (*median)(const MedianTask& task, float* scratch, float* medians);
 };
 
 namespace baseline {

@@ -3,6 +3,9 @@
 #include "simd/color.hpp"
 #include "simd/contrast.hpp"
 #include "simd/filter.hpp"
+#include "simd/layers.hpp"
+#include "simd/median.hpp"
+#include "simd/network.hpp"
 
 #define FUZZYSEG_QUOTE(name) #name
 #define FUZZYSEG_NAME(name) FUZZYSEG_QUOTE(name)
@@ -21,6 +24,11 @@ constinit const Kernels table{
     .from_srgb = from_srgb,
     .to_srgb = to_srgb,
     .contrast = contrast,
+    .score = score,
+    .compare_histograms = compare_histograms,
+    .stem = stem,
+    .block = block,
+    .median = median,
 };
 
 }  // namespace fuzzyseg::simd::FUZZYSEG_TIER

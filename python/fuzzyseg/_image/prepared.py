@@ -1,7 +1,8 @@
 """An image as kernels read it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Prepared:
     survey: Survey
     recipe: Recipe
     features: Floats  # float32, with a first axis for the features; NaN where there is no data
+    spacing: tuple[float, ...]  # relative to the finest axis
     n_threads: int
 
     @property
@@ -27,10 +29,13 @@ class Prepared:
         return self.features.shape[1:]
 
     @property
-    def spacing(self) -> tuple[float, ...]:
-        """Relative to the finest axis."""
-        given = self.image.spacing or ()
-        return (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)
+    def is_volume(self) -> bool:
+        return min(self.grid) > 1
+
+    @property
+    def side(self) -> float:
+        """Of the square or cube that the valid pixels would fill."""
+        return math.pow(max(self.survey.n_valid, 1), 1 / (3 if self.is_volume else 2))
 
     def valid(self) -> Mask:
         return ~np.isnan(self.features[0, ...])
@@ -52,15 +57,19 @@ class Prepared:
         features[:, strays] = self.features_of(np.clip(colors, low, high)).T
         return features
 
+    def with_features(self, features: Floats, spacing: Sequence[float]) -> "Prepared":
+        """For a cropped or resampled copy of the tamed features."""
+        n_valid = features[0].size - int(np.count_nonzero(np.isnan(features[0])))
+        found = replace(self.survey, n_valid=n_valid, strays=None)
+        return replace(self, survey=found, features=features, spacing=tuple(spacing))
+
     def shaped(self, array: Array) -> Array:
         """An array of one value a pixel, in the image's spatial shape."""
         return array.reshape(self.image.spatial_shape)
 
     def relabel(self, regions: Labels, labels: Array) -> Labels:
         """The label image in which region i + 1 has labels[i]."""
-        table = np.zeros(len(labels) + 1, np.int32)
-        table[1:] = labels
-        return self.shaped(table.take(regions))
+        return self.shaped(_core.relabel(regions, labels.astype(np.int32), self.n_threads))
 
     def features_of(self, colors: Array) -> Floats:
         """From (n, channels) in the image's own units to (n, features)."""
@@ -112,8 +121,12 @@ def prepare(
     )
     found = survey(raster, valid, threads)
 
+    given = image.spacing or ()
+    spacing = (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)
+
     def following(recipe: Recipe) -> Prepared:
-        return Prepared(image, found, recipe, recipe.apply(raster, valid, threads), threads)
+        features = recipe.apply(raster, valid, threads)
+        return Prepared(image, found, recipe, features, spacing, threads)
 
     prepared = following(decide(image, found, color_space, range_radius))
     if image.channel_weights == "standardize" and found.n_valid:

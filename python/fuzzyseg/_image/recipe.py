@@ -13,6 +13,7 @@ from fuzzyseg._types import Array, ColorSpace, Floats, Mask
 
 # Stands for a weight of 0: too little to tell in float32, yet the channel can be restored.
 NEGLIGIBLE = 2.0**-40
+UNDERSHOOT = 0.15  # resampling or sharpening can take a photo this far below black
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,10 @@ def decide(
     channels = tuple(range(len(survey.ranges)))
     if image.channel_order == "bgr" and len(channels) in (3, 4):
         channels = (2, 1, 0, *channels[3:])
+    if survey.has_constant_alpha:
+        channels = channels[:-1]
     if color_space == "raw" or (color_space == "auto" and image.channel_weights is not None):
         return _raw(image, survey, channels, range_radius)
-
-    low, high = survey.extremes[-1]
-    if len(channels) in (2, 4) and low == high:
-        channels = channels[:-1]
     if color_space != "auto":
         if len(channels) not in (1, 3):
             raise ValueError(
@@ -67,7 +66,8 @@ def decide(
         return _perceptual(image, survey, (channels * 3)[:3], color_space, range_radius)
     if len(channels) == 3 and survey.grey:
         return dataclasses.replace(_raw(image, survey, (0,), range_radius), copies=(1, 2))
-    negative = any(survey.ranges[channel][0] < 0 for channel in channels)
+    lows, highs = zip(*(survey.ranges[channel] for channel in channels), strict=True)
+    negative = min(lows) < -UNDERSHOOT * max(highs)
     if len(channels) == 3 and image.channel_order != "bands" and not negative:
         return _perceptual(image, survey, channels, "lab", range_radius)
     return _raw(image, survey, channels, range_radius)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyseg import _core
 from fuzzyseg._image.prepared import Prepared
-from fuzzyseg._types import Array
+from fuzzyseg._types import Array, Floats
 
 SAMPLE_SIZE = 4096
 
@@ -15,12 +15,13 @@ SAMPLE_SIZE = 4096
 class Scale(NamedTuple):
     spread: float  # the diagonal of the box that holds 98 % of each feature; never 0
     noise: float  # the median difference between neighbours
+    sample: Floats  # (features, pixels)
 
 
 def measure_scale(prepared: Prepared) -> Scale:
     """Estimate from an even sample of the pixels that are neither masked nor stray."""
     if prepared.survey.n_valid == 0:
-        return Scale(1, 0)
+        return Scale(1, 0, np.zeros((len(prepared.features), 1), np.float32))
     usable = prepared.usable()
     features = prepared.features.reshape(len(prepared.features), -1)
     if usable is None:
@@ -29,7 +30,7 @@ def measure_scale(prepared: Prepared) -> Scale:
         pixels = np.flatnonzero(usable)
         pixels = pixels[_even_sample(len(pixels))]
     sample = features.take(pixels, axis=1)
-    return Scale(_spread(prepared, sample), _noise(prepared, pixels, sample))
+    return Scale(_spread(prepared, sample), _noise(prepared, pixels, sample), sample)
 
 
 def _even_sample(count: int) -> Array:
@@ -57,12 +58,17 @@ def _spread(prepared: Prepared, sample: Array) -> float:
 
 
 def _noise(prepared: Prepared, pixels: Array, sample: Array) -> float:
-    axis = 2 if prepared.grid[2] > 1 else int(np.argmax(prepared.grid))
+    """Along the axis where it is least, since structure only adds to it."""
     features = prepared.features.reshape(len(sample), -1)
-    with np.errstate(over="ignore"):  # a neighbour may be a stray
-        differences2 = np.square(features.take(pixels + 1, axis=1, mode="clip") - sample).sum(
-            axis=0
-        )
-    length = prepared.grid[axis]
-    ordered = np.sort(differences2[(pixels % length < length - 1) & np.isfinite(differences2)])
-    return math.sqrt(ordered[(len(ordered) - 1) // 2]) if len(ordered) >= 16 else 0
+    medians, step = [], 1
+    for length in prepared.grid[::-1]:
+        if length > 1:
+            neighbors = features.take(pixels + step, axis=1, mode="clip")
+            with np.errstate(over="ignore"):  # a neighbour may be a stray
+                squares = np.square(neighbors - sample).sum(axis=0)
+            ordered = np.sort(
+                squares[(pixels // step % length < length - 1) & np.isfinite(squares)]
+            )
+            medians += [ordered[(len(ordered) - 1) // 2]] if len(ordered) >= 16 else []
+        step *= length
+    return math.sqrt(min(medians, default=0))

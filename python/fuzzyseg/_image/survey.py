@@ -21,6 +21,11 @@ class Survey:
     ranges: list[tuple[float, float]]  # the same, without the strays
     strays: Mask | None
 
+    @property
+    def has_constant_alpha(self) -> bool:
+        low, high = self.ranges[-1]
+        return len(self.ranges) in (2, 4) and low == high
+
 
 def survey(raster: Array, valid: Mask | None, n_threads: int) -> Survey:
     """Survey a (depth, height, width, channels) array."""
@@ -34,7 +39,9 @@ def survey(raster: Array, valid: Mask | None, n_threads: int) -> Survey:
     strays = _find_strays(raster, valid, channels, n_threads)
     if strays is None or not 0 < np.count_nonzero(strays) <= MAX_STRAY_SHARE * n_valid:
         return Survey(n_valid, grey, extremes, extremes, None)
-    _, _, channels = _core.survey(raster, ~strays if valid is None else valid & ~strays, n_threads)
+    _, grey, channels = _core.survey(
+        raster, ~strays if valid is None else valid & ~strays, n_threads
+    )
     return Survey(n_valid, grey, extremes, [(low, high) for low, high, _, _ in channels], strays)
 
 

@@ -46,11 +46,7 @@ def find_foreground(prepared: Prepared, given: ArrayLike | None) -> Foreground:
             prepared, _checks.boolean_image("foreground", given, image.spatial_shape)
         )
     pixels = image.channels_last(image.data)
-    channels = set(prepared.recipe.channels)
-    low, high = prepared.survey.extremes[-1]
-    if pixels.shape[-1] in (2, 4) and low == high:  # opaque, also where the colour space is forced
-        channels.discard(pixels.shape[-1] - 1)
-    nonzero = np.logical_or.reduce([pixels[..., channel] != 0 for channel in channels])
+    nonzero = np.logical_or.reduce([pixels[..., c] != 0 for c in prepared.recipe.channels])
     foreground = Foreground.of(prepared, nonzero)
     share = len(foreground) / nonzero.size
     if share > MAX_NONZERO_SHARE and image.data.dtype != bool:

@@ -18,6 +18,7 @@ from fuzzyseg.cluster._driver import (
     Fit,
     Prototypes,
     checked_init,
+    warn_unless_all_used,
 )
 
 
@@ -211,7 +212,7 @@ def _classify_pixels(
         fit = driver.fit(points, _core.Kind.center, m, count, start)
         labels, prototypes = label_dark_to_bright(prepared, fit.prototypes, points)
     driver.warn_unless_converged(fit.converged)
-    _checks.warn_if_fewer("n_clusters", count, len(prototypes))
+    warn_unless_all_used(count, len(fit.prototypes), len(prototypes))
     return prepared.shaped(labels), fit._replace(prototypes=prototypes), points
 
 

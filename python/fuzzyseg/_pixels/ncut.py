@@ -14,6 +14,7 @@ from fuzzyseg._types import ChannelAxis, ColorSpace, Floats, Labels
 SPREAD_STEP = 0.005
 NOISE_STEP = 0.1
 MIN_AFFINITY = 1e-4  # keeps the graph connected and the eigenproblem well conditioned
+MAX_AUTO_SEGMENTS = 256  # each cut solves an eigenproblem on all that is left
 
 
 class Graph(NamedTuple):
@@ -48,13 +49,18 @@ def ncut(
     prepared = prepare(as_image(image, mask, channel_axis), color_space, n_threads)
     valid = prepared.valid()
     pixels = np.cumsum(valid, dtype=np.int32).reshape(valid.shape) * valid
-    first, second, lengths, contrasts = _core.region_borders(
-        prepared.features, pixels, prepared.survey.n_valid, prepared.spacing, prepared.n_threads
+    first, second, lengths, means = _core.region_borders(
+        prepared.features,
+        None,
+        pixels,
+        prepared.survey.n_valid,
+        prepared.spacing,
+        prepared.n_threads,
     )
     scale = measure_scale(prepared)
     step = SPREAD_STEP * scale.spread + NOISE_STEP * scale.noise
     # Rounded, so that equal contrasts stay equal at any scale and the solver takes the same path.
-    weights = lengths * (np.exp(-np.round(contrasts / step, 2)) + MIN_AFFINITY)
+    weights = lengths * (np.exp(-np.round(means[:, 0] / step, 2)) + MIN_AFFINITY)
     graph = Graph(first, second, weights, np.ones(prepared.survey.n_valid))
     return cut_regions(prepared, pixels, graph, count)
 
@@ -63,11 +69,8 @@ def cut_regions(
     prepared: Prepared, regions: Labels, graph: Graph, count: int | None, max_cost: float = math.inf
 ) -> Labels:
     """Make the cheapest cuts until there are `count` segments or the next costs over `max_cost`."""
-    limit = _checks.MAX_PIXELS if count is None else count
+    limit = MAX_AUTO_SEGMENTS if count is None else count
     segments = _core.normalized_cut(*graph, limit, max_cost, prepared.n_threads) + 1
-    found = int(segments.max(initial=0))
     if count is not None:
-        _checks.warn_if_fewer("n_segments", count, found)
-        if found > count:
-            _checks.warn(f"n_segments is {count}, but the valid pixels are {found} separate pieces")
+        _checks.warn_unless_count("n_segments", count, int(segments.max(initial=0)))
     return prepared.relabel(regions, segments)

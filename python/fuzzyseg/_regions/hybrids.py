@@ -6,15 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepare
+from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._overlap import renumber
 from fuzzyseg._pixels.classes import label_dark_to_bright
 from fuzzyseg._pixels.ncut import Graph, cut_regions
 from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL, Kernel, MeanShift
+from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
+from fuzzyseg._regions.working_copy import cropped
+from fuzzyseg._regions.appearance import appearance
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
 from fuzzyseg.cluster._driver import Driver
 
-COLOR_STEP = 0.05
+SCORE_STEP = 0.1
 MIN_AFFINITY = 1e-3
 MAX_COST = 0.7
 
@@ -68,6 +71,7 @@ def mean_shift_ncut(
     image: ImageLike,
     n_segments: int | Auto = "auto",
     *,
+    scorer: Scorer = "auto",
     regions: ArrayLike | None = None,
     spatial_radius: float = SPATIAL_RADIUS,
     range_radius: float | Auto = "auto",
@@ -83,30 +87,38 @@ def mean_shift_ncut(
     """Group mean-shift regions into connected segments by recursive normalized cuts.
 
     The cheapest remaining cut is made until there are `n_segments`, or with "auto" until no cut
-    is cheap. The other parameters are those of `mean_shift_kmeans`.
+    is cheap, up to 256. Edges are weighted by the merge score of `hierarchy`, which explains
+    `scorer`. The other parameters are those of `mean_shift_kmeans`.
 
     Examples
     --------
     >>> fs.mean_shift_ncut([[10, 12, 90, 94]], 2, regions=[[1, 2, 3, 4]]).tolist()
     [[1, 1, 2, 2]]
     """
+    check_scorer(scorer)
     count = None if _checks.is_auto(n_segments) else _checks.integer("n_segments", n_segments)
     source = as_image(image, mask, channel_axis)
     shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     labels, n_regions = _regions(prepared, regions, shift, min_size)
 
-    features = prepared.tamed()
-    areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
-    first, second, lengths, _ = _core.region_borders(
-        features, labels, n_regions, prepared.spacing, prepared.n_threads
-    )
-    differences = np.linalg.norm(means[:, first] - means[:, second], axis=0)
-    step = COLOR_STEP * measure_scale(prepared).spread
-    weights = lengths * (np.exp(-differences / step) + MIN_AFFINITY)
-    side = max(prepared.survey.n_valid, 1) ** (1 / len(source.spatial_shape))
-    max_cost = MAX_COST / side if count is None else math.inf
-    return cut_regions(prepared, labels, Graph(first, second, weights, areas), count, max_cost)
+    graph = _graph(prepared, labels, n_regions, scorer)
+    max_cost = MAX_COST / prepared.side if count is None else math.inf
+    return cut_regions(prepared, labels, graph, count, max_cost)
+
+
+def _graph(prepared: Prepared, labels: Labels, count: int, scorer: Scorer) -> Graph:
+    """The pixel graph in which edges inside a region weigh 1, with each region made one node."""
+    if count == 0:
+        return Graph(*[np.zeros(0, np.int32)] * 2, *[np.zeros(0)] * 2)
+    inside, box = cropped(prepared)
+    labels = np.ascontiguousarray(labels[box]).reshape(inside.grid)
+    evidence, network = weigh(appearance(inside), labels, count, scorer)
+    scores = _core.score_borders(*evidence, network)
+    first, second, rows = evidence.borders
+    affinities = np.exp(-scores / SCORE_STEP) + MIN_AFFINITY
+    weights = rows[:, 0] * affinities / np.float64(prepared.side)
+    return Graph(first, second, weights, evidence.regions[0][:, 0].astype(np.float64))
 
 
 def _regions(

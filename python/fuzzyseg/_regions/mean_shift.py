@@ -120,7 +120,9 @@ def mean_shift_filter(
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     filtered = prepared.image_of(shift.modes(prepared, shift.radius_in_features(prepared)))
     hidden = _checks.hidden_entries(image)
-    return filtered if hidden is None else np.ma.MaskedArray(filtered, hidden.copy())
+    if hidden is None:
+        return filtered
+    return np.ma.MaskedArray(filtered, hidden.copy(), fill_value=getattr(image, "fill_value", None))
 
 
 def mean_shift(

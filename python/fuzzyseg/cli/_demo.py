@@ -33,7 +33,7 @@ def demo(output: Path | None, overwrite: bool) -> None:
         output = next(Path(name) for name in names if overwrite or not Path(name).exists())
     with plain_messages():
         check_destination(output, (".png", ".jpg", ".jpeg"), overwrite)
-        rows = [*_photo_rows("coffee", data.coffee()), *_photo_rows("rocket", data.rocket())]
+        rows = [*_photo_rows("coffee", data.coffee()), *_photo_rows("cat", data.chelsea())]
         write_sheet(output, [*rows, _object_row(data.horse())])
     click.echo(f"Wrote {output}")
 
@@ -42,11 +42,14 @@ def _photo_rows(name: str, photo: Array) -> list[list[Panel]]:
     def with_outlines(rgb: Array, labels: Labels) -> Array:
         return outlined(in_mean_colors(rgb, labels), labels)
 
-    regions = [("mean_shift", None), ("mean_shift_ncut", None), ("ncut", 12)]
+    regions = [("segment", None), ("mean_shift_ncut", None), ("ncut", 12)]
     classes = ["kmeans", "fcm", "mean_shift_kmeans"]
     return [
         [Panel(name, photo), *(_panel(photo, *choice, with_outlines) for choice in regions)],
-        [Panel(name, photo), *(_panel(photo, method, 5, in_mean_colors) for method in classes)],
+        [
+            _panel(photo, "mean_shift", None, in_mean_colors),
+            *(_panel(photo, method, 5, in_mean_colors) for method in classes),
+        ],
     ]
 
 

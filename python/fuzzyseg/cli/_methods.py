@@ -6,12 +6,12 @@ from typing import Any
 
 from fuzzyseg._objects import fcre, fke, fkr
 from fuzzyseg._pixels import fcm, kmeans, ncut
-from fuzzyseg._regions import mean_shift, mean_shift_kmeans, mean_shift_ncut
+from fuzzyseg._regions import mean_shift, mean_shift_kmeans, mean_shift_ncut, segment
 
 DEFAULT_COUNT = 4
 
 _FUNCTIONS: list[Callable[..., Any]] = [
-    *(mean_shift, mean_shift_kmeans, mean_shift_ncut),
+    *(segment, mean_shift, mean_shift_kmeans, mean_shift_ncut),
     *(kmeans, fcm, ncut),
     *(fkr, fke, fcre),
 ]

@@ -7,7 +7,6 @@ import click
 import numpy as np
 
 from fuzzyseg._image import Image
-from fuzzyseg._objects.foreground import MAX_NONZERO_SHARE
 from fuzzyseg._types import Mask
 from fuzzyseg.cli._messages import plain_messages
 from fuzzyseg.cli._methods import DEFAULT_COUNT, METHODS, count_option, takes
@@ -16,7 +15,7 @@ from fuzzyseg.io._write import LABEL_SUFFIXES, check_destination
 
 EXAMPLES = """\b
 Examples:
-  fuzzyseg segment photo.jpg --method mean_shift_ncut -o labels.png
+  fuzzyseg segment photo.jpg -o labels.png
   fuzzyseg segment scan.tif --method fcm -n 3 -o classes.tif
   fuzzyseg segment cells.png --method fcre -n 2 --foreground mask.png -o cells.npy
 """
@@ -33,7 +32,7 @@ class MethodName(click.Choice[str]):
 
 @click.command(epilog=EXAMPLES)
 @click.argument("picture", type=InputFile)
-@click.option("--method", required=True, type=MethodName(METHODS))
+@click.option("--method", default="segment", show_default=True, type=MethodName(METHODS))
 @click.option(
     "-o",
     "--output",
@@ -73,7 +72,9 @@ def segment(
         image = read_image(picture)
         if takes(method, "foreground"):
             options["foreground"] = (
-                _guess_foreground(image) if foreground is None else _nonzero(read_image(foreground))
+                _guess_foreground(image, picture.suffix.lower() in (".jpg", ".jpeg"))
+                if foreground is None
+                else _nonzero(read_image(foreground))
             )
         elif foreground is not None:
             raise ValueError(f"{method} takes no --foreground")
@@ -87,15 +88,19 @@ def _nonzero(image: Image) -> Mask:
     return nonzero if image.mask is None else nonzero & image.mask
 
 
-def _guess_foreground(image: Image) -> Mask:
+def _border(mask: Mask) -> Mask:
+    return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+
+
+def _guess_foreground(image: Image, is_lossy: bool) -> Mask:
     nonzero = _nonzero(image)
-    if nonzero.mean() <= MAX_NONZERO_SHARE:
+    if _border(nonzero).mean() < 0.5 and not is_lossy:
         return nonzero
     from skimage.filters import threshold_otsu
 
     grey = image.channels_last(image.data).mean(axis=-1)
     bright: Mask = grey > threshold_otsu(grey[np.isfinite(grey)])
-    on_dark = np.concatenate([bright[0], bright[-1], bright[:, 0], bright[:, -1]]).mean() < 0.5
+    on_dark = _border(bright).mean() < 0.5
     side = "bright" if on_dark else "dark"
     click.echo(f"Taking the {side} pixels as objects; see --foreground.", err=True)
     return bright if on_dark else ~bright

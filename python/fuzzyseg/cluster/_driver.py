@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _checks, _core
 from fuzzyseg._types import Array, Floats, Labels, Rng
 
-MAX_ITER = 1000
+MAX_ITER = 5000
 TOL = 1e-4
 N_INIT = 10
 
@@ -132,3 +132,12 @@ def clusters_in_use(labels: Labels, count: int) -> Array:
     if not present[:-1].all():  # the glance above usually finds them all
         present[labels] = True
     return np.flatnonzero(present[:-1])
+
+
+def warn_unless_all_used(asked: int, fitted: int, used: int) -> None:
+    _checks.warn_if_fewer("n_clusters", asked, fitted)
+    if used < fitted:
+        _checks.warn(
+            f"only {used} of {fitted} clusters are the nearest to any point: their prototypes "
+            "coincide, so try fewer clusters, a lower m or another init"
+        )

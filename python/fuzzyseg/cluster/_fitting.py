@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyseg import _checks, _core
+from fuzzyseg import _core
 from fuzzyseg._types import Floats
-from fuzzyseg.cluster._driver import Driver, Prototypes, clusters_in_use
+from fuzzyseg.cluster._driver import Driver, Prototypes, clusters_in_use, warn_unless_all_used
 
 
 def fit_and_label(
@@ -15,12 +15,10 @@ def fit_and_label(
     """The fitted prototypes, and the fields that all their results have."""
     prototypes, n_iter, converged = driver.fit(points, kind, m, count, start)
     driver.warn_unless_converged(converged)
-    if start is None:
-        prototypes = prototypes.take(np.lexsort(prototypes.rows.T[::-1]))  # whatever the seed
-        labels, objective, prototypes = prototypes.assign_without_gaps(points, driver.n_threads)
-    else:  # given starts keep their numbers
-        labels, objective = prototypes.assign(points, driver.n_threads)
-    _checks.warn_if_fewer("n_clusters", count, len(clusters_in_use(labels, len(prototypes))))
+    if start is None:  # so that the order does not depend on the seed
+        prototypes = prototypes.take(np.lexsort(prototypes.rows.T[::-1]))
+    labels, objective = prototypes.assign(points, driver.n_threads)
+    warn_unless_all_used(count, len(prototypes), len(clusters_in_use(labels, len(prototypes))))
     return prototypes, {
         "labels": labels,
         "n_iter": n_iter,

@@ -28,7 +28,7 @@ def mean_shift(
     Parameters
     ----------
     X : (n_samples, n_features).
-    bandwidth : the window's radius. "auto" is the mean radius that holds a fifth of the points.
+    bandwidth : the window's radius. "auto" is the median radius that holds a fifth of the points.
     max_iter, tol : a window stops after a step of at most `tol` times the bandwidth.
 
     Examples
@@ -52,18 +52,17 @@ def mean_shift(
 
 
 def _estimate(points: Floats) -> float:
-    if len(points) > BANDWIDTH_SAMPLE:
-        chosen = np.random.default_rng(0).choice(len(points), BANDWIDTH_SAMPLE, replace=False)
-    else:
-        chosen = np.arange(len(points))
-    sample = points[chosen].astype(np.float64) - points[0]
-    unit = np.abs(sample).max()
-    if unit > 0:
-        sample /= unit
-        squares = np.square(sample).sum(axis=1)
-        distances2 = squares[:, np.newaxis] + squares - 2 * np.einsum("if,jf->ij", sample, sample)
-        rank = max(1, int(BANDWIDTH_SHARE * len(sample)))
-        radii2 = np.partition(distances2, rank, axis=1)[:, rank]
-        radius = np.sqrt(np.maximum(radii2, 0)).mean()
-        return float(unit * max(radius, 1e-3))
-    return float(np.ptp(points, axis=0).max()) / 4 or 1.0
+    from_all = len(points) <= BANDWIDTH_SAMPLE
+    sample = (
+        points if from_all else np.random.default_rng(0).choice(points, BANDWIDTH_SAMPLE, False)
+    )
+    offsets = sample - np.median(sample, axis=0).astype(np.float64)
+    unit = np.abs(offsets).max()
+    if unit == 0:
+        return float(np.ptp(points, axis=0).max()) / 4 or 1.0
+    distances2 = np.zeros((len(sample), len(sample)))
+    for values in offsets.T / unit:
+        distances2 += np.square(values[:, np.newaxis] - values)
+    rank = max(1, int(BANDWIDTH_SHARE * len(sample)))
+    radius2 = np.median(np.partition(distances2, rank, axis=1)[:, rank])
+    return float(unit * np.sqrt(radius2 or distances2[distances2 > 0].min() / 4))

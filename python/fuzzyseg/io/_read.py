@@ -19,7 +19,9 @@ def read_image(path: str | PathLike[str]) -> Image:
         pass
     try:
         return _read_tiff(path) if path.suffix.lower() in (".tif", ".tiff") else _read_picture(path)
-    except (OSError, ValueError, RuntimeError, SyntaxError, IndexError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # decoders raise errors of every kind
         raise ValueError(f"cannot read {path}: {error}") from error
 
 
@@ -27,8 +29,8 @@ def _read_picture(path: Path) -> Image:
     import PIL.ExifTags
     import PIL.Image
 
-    with PIL.Image.open(path) as picture:
-        orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation, 1)
+    # Given a name, Pillow maps the file into memory, and then scrambles a turned TIFF.
+    with path.open("rb") as file, PIL.Image.open(file) as picture:
         if picture.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits
             import imagecodecs
 
@@ -37,29 +39,38 @@ def _read_picture(path: Path) -> Image:
             pixels = np.array(picture)
         else:
             pixels = np.array(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
+        # Read last: Pillow turns a TIFF as it loads it, and then drops the tag.
+        orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation, 1)
     return _with_alpha_as_mask(_upright(pixels, orientation))
 
 
 def _read_tiff(path: Path) -> Image:
     import tifffile
 
+    kinds = tifffile.PHOTOMETRIC
     with tifffile.TiffFile(path) as file:
         series = file.series[0]
         page = series.keyframe
-        if series.axes not in ("YX", "YXS", "SYX"):
+        if series.size != page.size:
             raise ValueError(f"it is a stack with axes {series.axes}, not one picture")
-        if page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB):
+        if page.photometric not in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB):
             return _read_picture(path)
-        pixels = series.asarray()
-        if series.axes == "SYX":
+        pixels = page.asarray()
+        if page.axes == "SYX":
             pixels = np.moveaxis(pixels, 0, -1)
         pixels = _upright(pixels, page.tags.valueof("Orientation", 1))
-        has_alpha = any(kind != tifffile.EXTRASAMPLE.UNSPECIFIED for kind in page.extrasamples)
-        is_color = page.photometric == tifffile.PHOTOMETRIC.RGB
-    if has_alpha and pixels.shape[-1] == (4 if is_color else 2):
-        return _with_alpha_as_mask(pixels)
-    channel_axis = None if pixels.ndim == 2 else 2
-    return Image(pixels, channel_axis=channel_axis, channel_order="rgb" if is_color else "bands")
+    mask = None
+    if page.extrasamples and page.extrasamples[-1] != tifffile.EXTRASAMPLE.UNSPECIFIED:
+        pixels, mask = pixels[..., :-1], pixels[..., -1] > 0
+    if page.photometric == kinds.MINISWHITE:
+        top = 1 if pixels.dtype.kind in "bf" else 2**page.bitspersample - 1
+        pixels = (top - pixels).astype(pixels.dtype)
+    return Image(
+        pixels,
+        mask=mask,
+        channel_axis=None if pixels.ndim == 2 else 2,
+        channel_order="rgb" if page.photometric == kinds.RGB else "bands",
+    )
 
 
 def _upright(pixels: Array, orientation: int) -> Array:

@@ -1,0 +1,127 @@
+"""The two merge scores: the maps that each looks at, and the network that weighs their cues."""
+
+import math
+from functools import cache, partial
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fuzzyseg import _checks, _core
+from fuzzyseg._regions.appearance import Appearance, appearance
+from fuzzyseg._regions.boundaries import MODELS, boundary_maps
+from fuzzyseg._regions.evidence import Evidence, Maps, gather
+from fuzzyseg._regions.working_copy import reduced
+from fuzzyseg._types import Floats, Labels
+
+Scorer: TypeAlias = Literal["auto", "classic"]
+
+# The classic score, set by hand. For each cue: its weight, its value at even odds, and its floor.
+# Colours have a spread of 4 here. A border counts if it is sharper than the regions are rough.
+CLASSIC = {
+    "contrast": (1.2, 0.4, 0.005),
+    "small roughness": (-0.35, 0.06, 0.01),
+    "large roughness": (-0.35, 0.06, 0.01),
+    "small area": (0.6, 0.02, 1e-6),
+    "color distance2": (0.4, 0.4, 1e-4),
+    "color small variance": (-0.2, 0.03, 0.003),
+    "color unlikeness": (1.3, 0.65, 0.01),
+}
+CLASSIC_IN_VOLUMES = CLASSIC | {"small area": (0.6, 0.02**1.5, 1e-6)}  # as large along each axis
+
+
+class Network(NamedTuple):
+    """Laid out as cpp/include/fuzzyseg/network.hpp describes."""
+
+    floors: Floats
+    widths: list[int]
+    weights: Floats
+
+
+def check_scorer(scorer: object) -> None:
+    _checks.one_of("scorer", scorer, ("auto", "classic"))
+
+
+def weigh(view: Appearance, labels: Labels, count: int, scorer: Scorer) -> tuple[Evidence, Network]:
+    """The evidence on these regions, and the network that scores it."""
+    if scorer == "classic" or view.prepared.is_volume:
+        maps = _classic_maps(view)
+        terms = CLASSIC_IN_VOLUMES if view.prepared.is_volume else CLASSIC
+        return gather(view, maps, labels, count), hand_set(maps.cue_names(), terms)
+    return gather(view, fitted_maps(view), labels, count), _fitted()
+
+
+def fitted_maps(view: Appearance) -> Maps:
+    prepared, planes = view.prepared, view.planes
+    n_threads, grid = prepared.n_threads, prepared.grid
+
+    def enlarged(small: Floats) -> Floats:
+        return _core.resample(small, grid, n_threads)
+
+    blurred = partial(_blurred, n_threads=n_threads)
+
+    small = reduced(prepared)
+    fine, coarse = boundary_maps(
+        planes if small is prepared else appearance(small).planes, n_threads
+    )
+    chance = enlarged(fine)
+    along_borders = {
+        "chance": chance,
+        "coarse chance": enlarged(coarse),
+        "peaks": chance * chance * chance,
+        "gaps": 1 / (chance + 0.02),
+        "prominence": enlarged(fine / (blurred(fine, 7) + 0.02)),
+    }
+
+    lightness = planes[:1]
+    smooth, smoother = blurred(lightness, 2), blurred(lightness, 4)
+    roughness = [blurred(np.abs(lightness - smooth), 3), blurred(np.abs(smooth - smoother), 4)]
+    texture = np.sqrt(np.concatenate(roughness))
+    places = np.indices(grid, np.float32)[1:] * np.float32(1 / prepared.side)
+    vectors = {
+        "place": places,
+        "lightness": lightness,
+        "chroma": planes[1:],
+        "texture": texture,
+        "grain": _grain(smooth[0]),
+    }
+    histograms = {
+        "color": (np.concatenate([0.6 * lightness, planes[1:]]), 32),
+        "texture": (np.concatenate([0.1 * lightness, texture]), 16),
+    }
+    return Maps(along_borders, {"chance": chance}, vectors, histograms)
+
+
+def hand_set(names: list[str], terms: dict[str, tuple[float, float, float]]) -> Network:
+    """The logistic score whose logit is the sum of weight × log(cue / its value at even odds)."""
+    weights, even, floors = np.transpose([terms.get(name, (0, 1, 1)) for name in names])
+    bias = -weights @ np.log(even + floors)
+    return Network(floors.astype(np.float32), [], np.append(bias, weights).astype(np.float32))
+
+
+def _classic_maps(view: Appearance) -> Maps:
+    planes = view.planes
+    detail = planes - _blurred(planes, 2, view.prepared.n_threads)
+    roughness = np.linalg.norm(detail, axis=0, keepdims=True)
+    return Maps({}, {"roughness": roughness}, {"color": planes}, {"color": (planes, 32)})
+
+
+def _blurred(values: Floats, width: int, n_threads: int) -> Floats:
+    shape = [math.ceil(length / width) for length in values.shape[1:]]
+    return _core.resample(_core.resample(values, shape, n_threads), values.shape[1:], n_threads)
+
+
+def _grain(lightness: Floats) -> Floats:
+    """The gradient's direction, doubled so that both flanks of a line agree."""
+    down, across = np.zeros((2, *lightness.shape), np.float32)
+    down[:, 1:-1] = lightness[:, 2:] - lightness[:, :-2]
+    across[..., 1:-1] = lightness[..., 2:] - lightness[..., :-2]
+    grain = np.stack([down * down - across * across, 2 * down * across])
+    grain /= down * down + across * across + 4e-4
+    grain[np.isnan(grain)] = 0
+    return grain
+
+
+@cache
+def _fitted() -> Network:
+    with np.load(MODELS / "merging.npz") as model:
+        return Network(model["floors"], model["widths"].tolist(), model["weights"])

@@ -1,0 +1,126 @@
+"""Fits the merge score, on the pairs that its own merging meets."""
+
+import datasets
+import numpy as np
+import torch
+import variants
+from scipy.special import entr
+from torch import nn
+from torch.nn import functional
+
+import fuzzyseg as fs
+from fuzzyseg import _core
+from fuzzyseg._image import prepare
+from fuzzyseg._regions.appearance import appearance
+from fuzzyseg._regions.evidence import gather
+from fuzzyseg._regions.hierarchy import find_leaves
+from fuzzyseg._regions.scorers import Network, fitted_maps, hand_set
+
+WIDTHS = [24, 8]
+ROUNDS, STEPS, BATCH = 3, 4000, 1024
+PAIRS_PER_IMAGE = 800
+DRAWINGS = 100  # photos alone do not teach that a faint, clean step between flat areas is real
+FIRST_GUESS = {
+    "chance": (1.5, 0.2, 1e-3),
+    "small area": (0.4, 0.01, 1e-6),
+    "color unlikeness": (0.7, 0.5, 1e-3),
+}
+
+
+class Example:
+    def __init__(self, photo: datasets.Photo) -> None:
+        view = appearance(prepare(fs.Image(photo.image), "auto", 1))
+        leaves, count = find_leaves(view)
+        maps = fitted_maps(view)
+        self.cue_names = maps.cue_names()
+        self.evidence = gather(view, maps, leaves, count)
+        self.n_annotators = len(photo.references)
+        # Each leaf's share of the image in each region of each annotator.
+        tables = [
+            np.bincount(leaves.ravel() * size + labels.ravel(), minlength=(count + 1) * size)
+            for labels in photo.references
+            for size in [int(labels.max()) + 1]
+        ]
+        self.shares = (
+            np.hstack([table.reshape(count + 1, -1)[1:] for table in tables]) / leaves.size
+        )
+
+    def node_shares(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        shares, parents = list(self.shares), list(range(2 * len(self.shares)))
+
+        def root(node: int) -> int:
+            while parents[node] != node:
+                parents[node] = parents[parents[node]]
+                node = parents[node]
+            return node
+
+        for pair in zip(first.tolist(), second.tolist(), strict=True):
+            a, b = map(root, pair)
+            parents[a] = parents[b] = len(shares)
+            shares.append(shares[a] + shares[b])
+        return np.array(shares)
+
+    def sample_pairs(self, network: Network, rng: np.random.Generator) -> list[np.ndarray]:
+        """Cues, targets and weights of some of the pairs that merging by `network` scores.
+
+        The target is the share of the split's entropy that the annotators' labels explain. So a
+        merge lowers the variation of information just when the target is under a half.
+        """
+        first, second, _, pairs, cues = _core.merge_regions(*self.evidence, network, True)
+        shares, pairs = self.node_shares(first, second), pairs.reshape(-1, 2)
+        stakes = split_entropy(*(shares.sum(axis=1) / self.n_annotators)[pairs.T])
+        weights = stakes**0.6  # tempered, or the few last merges would be all that counts
+        chances = np.minimum(1, PAIRS_PER_IMAGE * weights / weights.sum())
+        drawn = rng.random(len(pairs)) < chances
+        unexplained = split_entropy(*shares[pairs[drawn].T]).sum(axis=1) / self.n_annotators
+        targets = np.clip(1 - unexplained / stakes[drawn], 0, 1)
+        return [cues.reshape(len(pairs), -1)[drawn], targets, (weights / chances)[drawn]]
+
+
+def split_entropy(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return entr(first) + entr(second) - entr(first + second)
+
+
+def regress(cues: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Network:
+    floors = 0.03 * np.median(cues, axis=0) + 1e-6
+    logs = np.log(cues + floors)
+    mean, deviation = logs.mean(axis=0, dtype=float), logs.std(axis=0, dtype=float)
+    data = [(logs - mean) / deviation, targets, weights / weights.mean()]
+    tensors = [torch.from_numpy(array).float() for array in data]
+    sizes = [cues.shape[1], *WIDTHS, 1]
+    layers = nn.ModuleList(map(nn.Linear, sizes, sizes[1:]))
+    optimizer = torch.optim.AdamW(layers.parameters(), weight_decay=0.1, fused=True)
+    for step in range(STEPS):
+        optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
+        batch = torch.randint(len(cues), (BATCH,))
+        values, target, weight = (tensor[batch] for tensor in tensors)
+        values = values + 0.1 * torch.randn_like(values)
+        for layer in layers[:-1]:
+            values = layer(values).relu()
+        loss = functional.binary_cross_entropy_with_logits(layers[-1](values)[:, 0], target, weight)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+    rows = [torch.column_stack([layer.bias, layer.weight]).detach().numpy() for layer in layers]
+    rows[0][:, 1:] /= deviation  # the first layer takes over the standardisation
+    rows[0][:, 0] -= rows[0][:, 1:] @ mean
+    return Network(floors, WIDTHS, np.concatenate([row.ravel() for row in rows]))
+
+
+def versions(photo: datasets.Photo, rng: np.random.Generator) -> list[datasets.Photo]:
+    small = variants.rescaled(photo, rng.uniform(0.15, 0.9))
+    altered = variants.grey(photo) if rng.random() < 0.6 else variants.noisy(photo, rng)
+    return [photo, small, altered]
+
+
+def fit(photos: list[datasets.Photo], rng: np.random.Generator) -> dict[str, np.ndarray]:
+    pictures = [version for photo in photos for version in versions(photo, rng)]
+    pictures += [variants.drawing(rng) for _ in range(DRAWINGS)]
+    examples = [Example(picture) for picture in pictures]
+    network = hand_set(examples[0].cue_names, FIRST_GUESS)
+    samples = []
+    for round_number in range(1, ROUNDS + 1):
+        samples += [example.sample_pairs(network, rng) for example in examples]
+        network = regress(*map(np.concatenate, zip(*samples, strict=True)))
+        print(f"merging: round {round_number}, {network.weights.size} weights", flush=True)
+    return network._asdict()
