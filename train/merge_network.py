@@ -63,18 +63,21 @@ class Example:
     def sample_pairs(self, network: Network, rng: np.random.Generator) -> list[np.ndarray]:
         """Cues, targets and weights of some of the pairs that merging by `network` scores.
 
-        The target is the share of the split's entropy that the annotators' labels explain. So a
-        merge lowers the variation of information just when the target is under a half.
+        The target is how far the annotators separate the pair, in two senses: the share of the
+        split's entropy that their labels explain, and the share of its pixel pairs that they part.
+        A merge improves VI just when the first is under a half, and the Rand index likewise.
         """
         first, second, _, pairs, cues = _core.merge_regions(*self.evidence, network, True)
         shares, pairs = self.node_shares(first, second), pairs.reshape(-1, 2)
-        stakes = split_entropy(*(shares.sum(axis=1) / self.n_annotators)[pairs.T])
-        weights = stakes**0.6  # tempered, or the few last merges would be all that counts
-        chances = np.minimum(1, PAIRS_PER_IMAGE * weights / weights.sum())
+        areas = (shares.sum(axis=1) / self.n_annotators)[pairs.T]
+        stakes = split_entropy(*areas)
+        chances = np.minimum(1, PAIRS_PER_IMAGE * stakes**0.6 / np.sum(stakes**0.6))
         drawn = rng.random(len(pairs)) < chances
-        unexplained = split_entropy(*shares[pairs[drawn].T]).sum(axis=1) / self.n_annotators
-        targets = np.clip(1 - unexplained / stakes[drawn], 0, 1)
-        return [cues.reshape(len(pairs), -1)[drawn], targets, (weights / chances)[drawn]]
+        sides = shares[pairs[drawn].T]
+        unexplained = split_entropy(*sides).sum(axis=1) / stakes[drawn]
+        together = sides.prod(axis=0).sum(axis=1) / areas[:, drawn].prod(axis=0)
+        targets = np.clip(1 - (0.7 * unexplained + 0.3 * together) / self.n_annotators, 0, 1)
+        return [cues.reshape(len(pairs), -1)[drawn], targets, (stakes**0.9 / chances)[drawn]]
 
 
 def split_entropy(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -39,12 +39,6 @@ py::tuple merge(const Regions& regions, const Borders& borders, const Layers& ne
                         array_of(trace.pairs), array_of(trace.cues));
 }
 
-Dense<float> scores(const Regions& regions, const Borders& borders, const Layers& network) {
-  return array_of(run(1, [&](const Context&) {
-    return score_borders(view_of(regions), view_of(borders), view_of(network));
-  }));
-}
-
 py::tuple order(const Dense<Label>& first, const Dense<Label>& second, const Dense<double>& areas) {
   const LeafOrder found = run(1, [&](const Context&) {
     return order_leaves(span_of(first), span_of(second), span_of(areas));
@@ -64,7 +58,6 @@ Dense<float> boundaries(const Dense<float>& picture, const Dense<float>& network
 
 void bind_merge(py::module_& module) {
   module.def("merge_regions", &merge);
-  module.def("score_borders", &scores);
   module.def("order_leaves", &order);
   module.def("find_boundaries", &boundaries);
 }

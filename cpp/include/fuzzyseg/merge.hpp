@@ -45,10 +45,6 @@ struct Trace {
 Merges merge_regions(const RegionEvidence& regions, const BorderEvidence& borders,
                      const Network& network, Trace* trace, const Context& context);
 
-// The score of each border as it stands, before any merge.
-std::vector<float> score_borders(const RegionEvidence& regions, const BorderEvidence& borders,
-                                 const Network& network);
-
 // The leaves in a row, such that every region of a tree is a run of them.
 struct LeafOrder {
   std::vector<Label> ranks;  // each leaf's place

@@ -69,14 +69,6 @@ class Merger {
     return merges;
   }
 
-  std::vector<float> first_scores() {
-    std::vector<float> scores(borders_.size());
-    for (rescore(); !queue_.empty(); queue_.pop()) {
-      scores[std::get<1>(queue_.top())] = std::get<0>(queue_.top());
-    }
-    return scores;
-  }
-
  private:
   static constexpr int gone = -1;
 
@@ -173,11 +165,6 @@ class Merger {
 Merges merge_regions(const RegionEvidence& regions, const BorderEvidence& borders,
                      const Network& network, Trace* trace, const Context& context) {
   return Merger(regions, borders, network, trace).run(context);
-}
-
-std::vector<float> score_borders(const RegionEvidence& regions, const BorderEvidence& borders,
-                                 const Network& network) {
-  return Merger(regions, borders, network, nullptr).first_scores();
 }
 
 }  // namespace fuzzyseg

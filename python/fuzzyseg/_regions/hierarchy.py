@@ -11,7 +11,7 @@ from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._regions.appearance import SPREAD, Appearance, appearance
 from fuzzyseg._regions.mean_shift import MAX_ITER, TOL, MeanShift
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
-from fuzzyseg._regions.tree import Hierarchy, Row, checked_cut, in_a_row
+from fuzzyseg._regions.tree import Hierarchy, Row, checked_cut, grow
 from fuzzyseg._regions.working_copy import cropped, reduced
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels
 
@@ -88,9 +88,7 @@ def hierarchy(
     view = appearance(coarse)
 
     leaves, count = find_leaves(view)
-    evidence, network = weigh(view, leaves, count, scorer)
-    first, second, scores, _, _ = _core.merge_regions(*evidence, network, False)
-    row = in_a_row(first, second, np.maximum.accumulate(scores), np.ones(count))
+    row = grow(*weigh(view, leaves, count, scorer))
 
     tolerance = OUTLINE_TOLERANCE * _range_radius(view)
     places = _core.relabel(leaves, row.ranks + 1, n_threads)

@@ -12,14 +12,15 @@ from fuzzyseg._pixels.classes import label_dark_to_bright
 from fuzzyseg._pixels.ncut import Graph, cut_regions
 from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL, Kernel, MeanShift
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
+from fuzzyseg._regions.tree import grow
 from fuzzyseg._regions.working_copy import cropped
 from fuzzyseg._regions.appearance import appearance
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
 from fuzzyseg.cluster._driver import Driver
 
-SCORE_STEP = 0.1
-MIN_AFFINITY = 1e-3
-MAX_COST = 0.7
+STRENGTH_STEP = 0.04  # a border's weight falls by e for each such step in its strength
+MIN_AFFINITY = 1e-6
+MAX_COST = 0.003  # for "auto", over the image's side
 
 
 def mean_shift_kmeans(
@@ -87,7 +88,7 @@ def mean_shift_ncut(
     """Group mean-shift regions into connected segments by recursive normalized cuts.
 
     The cheapest remaining cut is made until there are `n_segments`, or with "auto" until no cut
-    is cheap, up to 256. Edges are weighted by the merge score of `hierarchy`, which explains
+    is cheap, up to 256. Edges are weighted by the boundary strength of `hierarchy`, which explains
     `scorer`. The other parameters are those of `mean_shift_kmeans`.
 
     Examples
@@ -114,9 +115,10 @@ def _graph(prepared: Prepared, labels: Labels, count: int, scorer: Scorer) -> Gr
     inside, box = cropped(prepared)
     labels = np.ascontiguousarray(labels[box]).reshape(inside.grid)
     evidence, network = weigh(appearance(inside), labels, count, scorer)
-    scores = _core.score_borders(*evidence, network)
+    row = grow(evidence, network)
     first, second, rows = evidence.borders
-    affinities = np.exp(-scores / SCORE_STEP) + MIN_AFFINITY
+    strengths = row.levels[row.first_merge_of(row.ranks[first], row.ranks[second])]
+    affinities = np.exp(-strengths / STRENGTH_STEP) + MIN_AFFINITY
     weights = rows[:, 0] * affinities / np.float64(prepared.side)
     return Graph(first, second, weights, evidence.regions[0][:, 0].astype(np.float64))
 

@@ -19,10 +19,10 @@ TOL = 0.1
 
 # The automatic range radius. Neither factor is a round number, so that the radius does not fall
 # on a difference between integer pixels, where rounding would decide.
-SPREAD_SHARE = 0.0613
+SPREAD_SHARE = 0.0413
 NOISE_FACTOR = 2.03
 
-AGREEMENT = 0.51  # neighbours join if their modes are within this share of the range radius
+AGREEMENT = 0.41  # neighbours join if their modes are within this share of the range radius
 
 
 @dataclass(frozen=True)

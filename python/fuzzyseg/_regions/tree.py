@@ -7,6 +7,8 @@ import numpy as np
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._overlap import by_first_pixel
+from fuzzyseg._regions.evidence import Evidence
+from fuzzyseg._regions.scorers import Network
 from fuzzyseg._types import Array, Auto, Floats, Labels
 
 DEFAULT_THRESHOLD = 0.42
@@ -34,6 +36,12 @@ class Row(NamedTuple):
 def in_a_row(first: Labels, second: Labels, levels: Floats, areas: Floats) -> Row:
     ranks, joins, _ = _core.order_leaves(first, second, areas)
     return Row(ranks, joins, np.append(levels, np.float32(1)))
+
+
+def grow(evidence: Evidence, network: Network) -> Row:
+    """Merge the regions greedily. A merge's level is the highest score so far."""
+    first, second, scores, _, _ = _core.merge_regions(*evidence, network, False)
+    return in_a_row(first, second, np.maximum.accumulate(scores), np.ones(len(evidence.regions[0])))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
