@@ -48,6 +48,15 @@ add_library(fuzzyseg STATIC
   cpp/src/image/mean_shift.cpp
   cpp/src/image/resample.cpp
   cpp/src/image/survey.cpp
+  cpp/src/objects/basins.cpp
+  cpp/src/objects/chords.cpp
+  cpp/src/objects/clump.cpp
+  cpp/src/objects/cut_cues.cpp
+  cpp/src/objects/judge.cpp
+  cpp/src/objects/moments.cpp
+  cpp/src/objects/patch.cpp
+  cpp/src/objects/proposals.cpp
+  cpp/src/objects/split.cpp
   cpp/src/regions/absorb.cpp
   cpp/src/regions/cues.cpp
   cpp/src/regions/fiedler.cpp
@@ -74,6 +83,7 @@ if(FUZZYSEG_PYTHON)
     cpp/bindings/image.cpp
     cpp/bindings/merge.cpp
     cpp/bindings/module.cpp
+    cpp/bindings/objects.cpp
     cpp/bindings/regions.cpp
     cpp/bindings/resample.cpp)
   target_link_libraries(_core PRIVATE fuzzyseg)

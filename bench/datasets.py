@@ -43,10 +43,18 @@ class Scene(NamedTuple):
     labels: np.ndarray
 
 
-def nuclei() -> Iterator[Scene]:
-    for path in sorted(require("nuclei/images").glob("*.png")):
-        labels = PIL.Image.open(require("nuclei/labels") / path.name)
+def _scenes(name: str) -> Iterator[Scene]:
+    for path in sorted(require(f"{name}/images").iterdir()):
+        labels = PIL.Image.open(require(f"{name}/labels") / f"{path.stem}.png")
         yield Scene(np.array(PIL.Image.open(path)), np.array(labels))
+
+
+def nuclei() -> Iterator[Scene]:
+    return _scenes("nuclei")
+
+
+def objects() -> Iterator[Scene]:
+    return _scenes("objects")
 
 
 def clumps(scene: Scene) -> Iterator[Scene]:

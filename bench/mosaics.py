@@ -1,8 +1,9 @@
 """Pictures and volumes of flat cells, whose regions are known."""
 
 import numpy as np
-from datasets import Scene
 from scipy.spatial import KDTree
+
+from datasets import Scene
 
 
 def mosaic(

@@ -1,9 +1,10 @@
-"""Scores on BSDS500, pooled as its benchmark pools them."""
+"""Scores on BSDS500, pooled as its benchmark pools them, and of detected objects."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 import fuzzyseg as fs
 
@@ -26,3 +27,12 @@ def bsds_scores(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> Scores:
     ]
     areas, coverings, rand_indices, variations = np.transpose(rows)
     return Scores(np.average(coverings, weights=areas), rand_indices.mean(), variations.mean())
+
+
+def f1(reference: np.ndarray, labels: np.ndarray, overlap: float) -> float:
+    """Of the objects of one image. A match has an IoU above `overlap`, which is 0.5 or more."""
+    table = sparse.coo_array((np.ones(labels.size), (reference.ravel(), labels.ravel()))).toarray()
+    true_sizes, sizes = table.sum(axis=1)[1:], table.sum(axis=0)[1:]
+    shared = table[1:, 1:]
+    matches = np.count_nonzero(shared > overlap * (true_sizes[:, None] + sizes - shared))
+    return 2 * matches / (np.count_nonzero(true_sizes) + np.count_nonzero(sizes))

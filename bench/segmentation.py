@@ -8,17 +8,17 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-import datasets
 import numpy as np
-import numpy1
 import PIL.Image
-from mosaics import mosaic
-from report import fastest, print_setting, print_table, timed
 from scipy.ndimage import binary_dilation
-from scoring import Scores, bsds_scores
 from skimage import data, graph, segmentation
 
+import datasets
 import fuzzyseg as fs
+import numpy1
+from mosaics import mosaic
+from report import fastest, print_setting, print_table, timed
+from scoring import Scores, bsds_scores
 
 Runs = list[tuple[float, np.ndarray]]
 
@@ -45,17 +45,17 @@ PEERS = {
     "Felzenszwalb": (
         partial(on_each, segmentation.felzenszwalb),
         {"scale": [200, 400, 700, 1200], "sigma": [0.5, 0.8, 1.2], "min_size": [200, 800, 2000]},
-        {"scale": 400, "sigma": 0.8, "min_size": 800},
+        {"scale": 400, "sigma": 1.2, "min_size": 2000},
     ),
     "SLIC + Ncut": (
         partial(on_each, slic_ncut),
         {"compactness": [10, 30], "sigma": [255, 1000], "thresh": [1e-4, 3e-3, 3e-2]},
-        {"compactness": 30, "sigma": 255, "thresh": 1e-3},
+        {"compactness": 30, "sigma": 255, "thresh": 3e-3},
     ),
     "EDISON": (
         partial(numpy1.call, "edison", level=1),
         {"radii": [(8, 7), (8, 10), (8, 13)], "min_size": [1000, 3000]},
-        {"radii": (8, 10), "min_size": 1000},
+        {"radii": (8, 10), "min_size": 3000},
     ),
 }
 
@@ -90,6 +90,7 @@ def compare(photos: list[datasets.Photo]) -> None:
         "`segment`, grey copies": on_each(fs.segment, greys),
         '`segment(scorer="classic")`': on_each(fs.segment, images, scorer="classic"),
         "`mean_shift_ncut`": on_each(fs.mean_shift_ncut, images),
+        "Felzenszwalb, its defaults": on_each(segmentation.felzenszwalb, images),
         **{name: run(images, **best) for name, (run, _, best) in PEERS.items()},
     }
     rows = [

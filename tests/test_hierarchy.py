@@ -2,18 +2,18 @@
 
 import pickle
 
-import datasets
 import numpy as np
 import pytest
-from mosaics import mosaic
 from numpy.testing import assert_array_equal
-from samples import discs, photo, same_partition
-from scoring import bsds_scores
 from skimage import data
 from skimage.measure import label
 from skimage.segmentation import find_boundaries
 
+import datasets
 import fuzzyseg as fs
+from mosaics import mosaic
+from samples import discs, photo, same_partition
+from scoring import bsds_scores
 
 SCORERS = pytest.mark.parametrize("scorer", ["auto", "classic"])
 

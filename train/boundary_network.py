@@ -1,15 +1,15 @@
 """Fits the boundary network. cpp/src/image/boundaries.cpp runs the same layers."""
 
-import datasets
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
-from variants import rescaled
 
+import datasets
 import fuzzyseg as fs
 from fuzzyseg._image import prepare
-from fuzzyseg._regions.appearance import appearance
+from fuzzyseg._image.appearance import appearance
+from variants import rescaled
 
 WIDTH, RECTIFIED = 12, 8
 DOWN, UP = (1, 1, 1, 2), (1, 2, 1)  # blocks at each level
@@ -93,8 +93,8 @@ def random_batch(examples: list[np.ndarray], rng: np.random.Generator) -> list[t
     return [planes.contiguous(memory_format=torch.channels_last), functional.avg_pool2d(targets, 2)]
 
 
-def fit(photos: list[datasets.Photo], rng: np.random.Generator) -> dict[str, np.ndarray]:
-    examples = [example(rescaled(photo, scale)) for photo in photos for scale in SCALES]
+def fit(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    examples = [example(rescaled(photo, scale)) for photo in datasets.bsds("train") for scale in SCALES]
     network = Network().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), fused=True)
     losses = []

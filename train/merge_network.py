@@ -1,23 +1,22 @@
 """Fits the merge score, on the pairs that its own merging meets."""
 
-import datasets
 import numpy as np
-import torch
-import variants
 from scipy.special import entr
-from torch import nn
-from torch.nn import functional
 
+import datasets
 import fuzzyseg as fs
+import variants
 from fuzzyseg import _core
 from fuzzyseg._image import prepare
-from fuzzyseg._regions.appearance import appearance
+from fuzzyseg._image.appearance import appearance
+from fuzzyseg._models import Network
 from fuzzyseg._regions.evidence import gather
 from fuzzyseg._regions.hierarchy import find_leaves
-from fuzzyseg._regions.scorers import Network, fitted_maps, hand_set
+from fuzzyseg._regions.scorers import fitted_maps, hand_set
+from perceptron import regress
 
 WIDTHS = [24, 8]
-ROUNDS, STEPS, BATCH = 3, 4000, 1024
+ROUNDS = 3
 PAIRS_PER_IMAGE = 800
 DRAWINGS = 100  # photos alone do not teach that a faint, clean step between flat areas is real
 FIRST_GUESS = {
@@ -84,46 +83,21 @@ def split_entropy(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return entr(first) + entr(second) - entr(first + second)
 
 
-def regress(cues: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Network:
-    floors = 0.03 * np.median(cues, axis=0) + 1e-6
-    logs = np.log(cues + floors)
-    mean, deviation = logs.mean(axis=0, dtype=float), logs.std(axis=0, dtype=float)
-    data = [(logs - mean) / deviation, targets, weights / weights.mean()]
-    tensors = [torch.from_numpy(array).float() for array in data]
-    sizes = [cues.shape[1], *WIDTHS, 1]
-    layers = nn.ModuleList(map(nn.Linear, sizes, sizes[1:]))
-    optimizer = torch.optim.AdamW(layers.parameters(), weight_decay=0.1, fused=True)
-    for step in range(STEPS):
-        optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
-        batch = torch.randint(len(cues), (BATCH,))
-        values, target, weight = (tensor[batch] for tensor in tensors)
-        values = values + 0.1 * torch.randn_like(values)
-        for layer in layers[:-1]:
-            values = layer(values).relu()
-        loss = functional.binary_cross_entropy_with_logits(layers[-1](values)[:, 0], target, weight)
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
-    rows = [torch.column_stack([layer.bias, layer.weight]).detach().numpy() for layer in layers]
-    rows[0][:, 1:] /= deviation  # the first layer takes over the standardisation
-    rows[0][:, 0] -= rows[0][:, 1:] @ mean
-    return Network(floors, WIDTHS, np.concatenate([row.ravel() for row in rows]))
-
-
 def versions(photo: datasets.Photo, rng: np.random.Generator) -> list[datasets.Photo]:
     small = variants.rescaled(photo, rng.uniform(0.15, 0.9))
     altered = variants.grey(photo) if rng.random() < 0.6 else variants.noisy(photo, rng)
     return [photo, small, altered]
 
 
-def fit(photos: list[datasets.Photo], rng: np.random.Generator) -> dict[str, np.ndarray]:
-    pictures = [version for photo in photos for version in versions(photo, rng)]
+def fit(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    pictures = [version for photo in datasets.bsds("train") for version in versions(photo, rng)]
     pictures += [variants.drawing(rng) for _ in range(DRAWINGS)]
     examples = [Example(picture) for picture in pictures]
     network = hand_set(examples[0].cue_names, FIRST_GUESS)
     samples = []
     for round_number in range(1, ROUNDS + 1):
         samples += [example.sample_pairs(network, rng) for example in examples]
-        network = regress(*map(np.concatenate, zip(*samples, strict=True)))
+        cues, targets, weights = map(np.concatenate, zip(*samples, strict=True))
+        network = regress(cues, targets, weights, WIDTHS, 0.03 * np.median(cues, axis=0) + 1e-6)
         print(f"merging: round {round_number}, {network.weights.size} weights", flush=True)
     return network._asdict()

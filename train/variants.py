@@ -1,8 +1,9 @@
 """Altered copies of the training photos, and generated drawings."""
 
-import datasets
 import numpy as np
 import PIL.Image
+
+import datasets
 from mosaics import mosaic
 
 

@@ -13,9 +13,11 @@
 #include <optional>
 #include <span>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "fuzzyseg/context.hpp"
+#include "fuzzyseg/network.hpp"
 #include "fuzzyseg/views.hpp"
 
 namespace fuzzyseg::bindings {
@@ -31,6 +33,7 @@ using Dense = py::array_t<T, py::array::c_style | aligned>;
 void bind_cluster(py::module_& module);
 void bind_image(py::module_& module);
 void bind_merge(py::module_& module);
+void bind_objects(py::module_& module);
 void bind_regions(py::module_& module);
 void bind_resample(py::module_& module);
 
@@ -77,6 +80,13 @@ std::span<const T> span_of(const Dense<T>& array) {
 template <class T>
 Dense<T> array_of(const std::vector<T>& values) {
   return Dense<T>(std::ssize(values), values.data());
+}
+
+using Layers = std::tuple<Dense<float>, std::vector<Index>, Dense<float>>;
+
+inline Network network_of(const Layers& layers) {
+  const auto& [floors, widths, weights] = layers;
+  return {span_of(floors), widths, span_of(weights)};
 }
 
 // Calls function(T{}) for the one of Types that the array holds.

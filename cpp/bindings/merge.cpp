@@ -11,7 +11,6 @@ namespace {
 using Sizes = std::vector<Index>;
 using Regions = std::tuple<Dense<float>, Index, Sizes, Sizes>;
 using Borders = std::tuple<Dense<Label>, Dense<Label>, Dense<float>>;
-using Layers = std::tuple<Dense<float>, Sizes, Dense<float>>;
 
 RegionEvidence view_of(const Regions& regions) {
   const auto& [rows, n_traits, vectors, histograms] = regions;
@@ -24,15 +23,10 @@ BorderEvidence view_of(const Borders& borders) {
   return {span_of(first), span_of(second), span_of(rows), rows.shape(1) - 1};
 }
 
-Network view_of(const Layers& network) {
-  const auto& [floors, widths, weights] = network;
-  return {span_of(floors), widths, span_of(weights)};
-}
-
 py::tuple merge(const Regions& regions, const Borders& borders, const Layers& network, bool traced) {
   Trace trace;
   const Merges merges = run(1, [&](const Context& context) {
-    return merge_regions(view_of(regions), view_of(borders), view_of(network),
+    return merge_regions(view_of(regions), view_of(borders), network_of(network),
                          traced ? &trace : nullptr, context);
   });
   return py::make_tuple(array_of(merges.first), array_of(merges.second), array_of(merges.scores),

@@ -22,6 +22,7 @@ PYBIND11_MODULE(_core, module) {
   bindings::bind_cluster(module);
   bindings::bind_image(module);
   bindings::bind_merge(module);
+  bindings::bind_objects(module);
   bindings::bind_regions(module);
   bindings::bind_resample(module);
 }

@@ -3,14 +3,17 @@
 from fuzzyseg import cluster, io, metrics
 from fuzzyseg._image import Image
 from fuzzyseg._info import info
+from fuzzyseg._measure import measure
 from fuzzyseg._objects import (
     EllipseObjects,
     MergedObjects,
     RingObjects,
+    SplitObjects,
     fcre,
     fcre_merge,
     fke,
     fkr,
+    split_objects,
 )
 from fuzzyseg._pixels import Classes, FuzzyClasses, fcm, kmeans, ncut
 from fuzzyseg._regions import (
@@ -32,6 +35,7 @@ __all__ = [
     "Image",
     "MergedObjects",
     "RingObjects",
+    "SplitObjects",
     "__version__",
     "cluster",
     "fcm",
@@ -47,7 +51,9 @@ __all__ = [
     "mean_shift_filter",
     "mean_shift_kmeans",
     "mean_shift_ncut",
+    "measure",
     "metrics",
     "ncut",
     "segment",
+    "split_objects",
 ]

@@ -146,3 +146,20 @@ def merge_regions(
 def order_leaves(
     first: Labels, second: Labels, areas: Floats, /
 ) -> tuple[Labels, Labels, Floats]: ...
+
+n_cut_cues: int
+
+_Scene: TypeAlias = tuple[Labels, int, Sequence[float], Floats | None]
+
+def split_objects(
+    scene: _Scene,
+    network: _Network,
+    n_objects: int,
+    threshold: float,
+    min_size: int,
+    n_threads: int,
+    /,
+) -> tuple[Labels, Labels, Floats]: ...
+def propose_cuts(
+    scene: _Scene, network: _Network, pieces: Sequence[Labels], /
+) -> list[tuple[Floats, Array]]: ...

@@ -6,10 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 from scipy.special import expit
 from skimage.transform import resize_local_mean
-from twins import by_first_pixel
 
 from fuzzyseg import _core
-from fuzzyseg._regions.boundaries import MODELS, networks
+from fuzzyseg._models import arrays
+from fuzzyseg._regions.boundaries import networks
+from twins import by_first_pixel
 
 
 def resized(planes, shape):
@@ -30,8 +31,7 @@ def test_resampling(shape):
 
 
 def boundary_network(picture):
-    with np.load(MODELS / "boundaries.npz") as file:
-        model = dict(file)
+    model = arrays("boundaries")
     blocks = iter(zip(model["spatial"], model["spatial_bias"], model["mix"], strict=True))
 
     def windows(x, size):

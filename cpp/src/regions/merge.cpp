@@ -7,11 +7,9 @@
 #include <tuple>
 #include <utility>
 
-#include "buffer.hpp"
 #include "parallel.hpp"
 #include "regions/cues.hpp"
-#include "require.hpp"
-#include "simd/kernels.hpp"
+#include "scorer.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -20,31 +18,15 @@ namespace {
 // merge would be quadratic, as a background swallows thousands of specks.
 constexpr float regrowth = 1.1F;
 
-simd::NetworkTask checked_task(const Network& network, Index n_cues) {
-  require(std::ssize(network.floors) == n_cues && n_cues <= simd::max_units,
-          "the network does not match the cues");
-  Index n_weights = 0, n_inputs = n_cues;
-  for (const Index width : network.widths) {
-    require(width > 0 && width % 8 == 0 && width <= simd::max_units, "a layer has a bad width");
-    n_weights += width * (std::exchange(n_inputs, width) + 1);
-  }
-  require(std::ssize(network.weights) == n_weights + n_inputs + 1, "the network lacks weights");
-  return {network.floors.data(), n_cues, network.widths.data(), std::ssize(network.widths),
-          network.weights.data()};
-}
-
 class Merger {
  public:
   Merger(const RegionEvidence& regions, const BorderEvidence& borders, const Network& network,
          Trace* trace)
       : cues_(regions, borders),
-        network_(checked_task(network, cues_.count())),
+        scorer_(network, cues_.count()),
         leaves_(borders),
         trace_(trace),
-        regions_(cues_.n_regions()),
-        batch_(cues_.count() * simd::max_lanes),
-        scores_(simd::max_lanes) {
-    std::fill_n(batch_.data(), cues_.count() * simd::max_lanes, 0.0F);
+        regions_(cues_.n_regions()) {
     for (Label i = 0; i < cues_.n_regions(); ++i) regions_[i] = {{}, cues_.area(i), i};
     for (Label i = 0; i < std::ssize(borders.first); ++i) {
       borders_.push_back({{borders.first[i], borders.second[i]}, i});
@@ -125,17 +107,17 @@ class Merger {
   }
 
   void rescore() {
-    for (Index first = 0; first < std::ssize(stale_); first += simd::max_lanes) {
-      const Index count = std::min(simd::max_lanes, std::ssize(stale_) - first);
+    for (Index first = 0; first < std::ssize(stale_); first += Scorer::batch) {
+      const Index count = std::min(Scorer::batch, std::ssize(stale_) - first);
       for (Index i = 0; i < count; ++i) {
         const auto [a, b] = borders_[stale_[first + i]].sides;
-        cues_.measure(a, b, stale_[first + i], &batch_[i], simd::max_lanes);
-        if (trace_ != nullptr) record(a, b, &batch_[i]);
+        cues_.measure(a, b, stale_[first + i], scorer_.cues(i), Scorer::batch);
+        if (trace_ != nullptr) record(a, b, scorer_.cues(i));
       }
-      simd::kernels().score(network_, batch_.data(), count, scores_.data());
+      const float* scores = scorer_.scores(count);
       for (Index i = 0; i < count; ++i) {
         const Label index = stale_[first + i];
-        queue_.emplace(scores_[i] >= 0 ? scores_[i] : 1, index, ++borders_[index].version);
+        queue_.emplace(scores[i] >= 0 ? scores[i] : 1, index, ++borders_[index].version);
       }
     }
     stale_.clear();
@@ -143,21 +125,19 @@ class Merger {
 
   void record(Label first, Label second, const float* cues) {
     trace_->pairs.insert(trace_->pairs.end(), {regions_[first].node, regions_[second].node});
-    for (Index i = 0; i < cues_.count(); ++i) trace_->cues.push_back(cues[i * simd::max_lanes]);
+    for (Index i = 0; i < cues_.count(); ++i) trace_->cues.push_back(cues[i * Scorer::batch]);
   }
 
   using Entry = std::tuple<float, Label, int>;  // score, border, version
 
   Cues cues_;
-  simd::NetworkTask network_;
+  Scorer scorer_;
   BorderEvidence leaves_;
   Trace* trace_;
   std::vector<Region> regions_;
   std::vector<Border> borders_;
   std::vector<Label> stale_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue_;
-  Buffer<float> batch_;
-  Buffer<float> scores_;
 };
 
 }  // namespace

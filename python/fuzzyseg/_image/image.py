@@ -91,7 +91,7 @@ class Image:
             self.mask = valid if self.mask is None else self.mask & valid
 
 
-ImageLike: TypeAlias = "Image | ArrayLike"
+ImageLike: TypeAlias = Image | ArrayLike
 
 
 def as_image(image: ImageLike, mask: ArrayLike | None, channel_axis: ChannelAxis) -> Image:

@@ -63,6 +63,15 @@ class Prepared:
         found = replace(self.survey, n_valid=n_valid, strays=None)
         return replace(self, survey=found, features=features, spacing=tuple(spacing))
 
+    def as_picture_if_flat(self) -> "Prepared":
+        """One slice along any axis is a picture. Its pixels keep their order."""
+        if self.is_volume or self.grid[0] == 1:
+            return self
+        flat = self.grid.index(1)
+        axes = [flat, *(axis for axis in range(3) if axis != flat)]
+        features = self.tamed().reshape(-1, *(self.grid[axis] for axis in axes))
+        return self.with_features(features, [self.spacing[axis] for axis in axes])
+
     def shaped(self, array: Array) -> Array:
         """An array of one value a pixel, in the image's spatial shape."""
         return array.reshape(self.image.spatial_shape)

@@ -25,21 +25,21 @@ def measure_scale(prepared: Prepared) -> Scale:
     usable = prepared.usable()
     features = prepared.features.reshape(len(prepared.features), -1)
     if usable is None:
-        pixels = _even_sample(features.shape[1])
+        pixels = even_sample(features.shape[1])
     else:
         pixels = np.flatnonzero(usable)
-        pixels = pixels[_even_sample(len(pixels))]
+        pixels = pixels[even_sample(len(pixels))]
     sample = features.take(pixels, axis=1)
     return Scale(_spread(prepared, sample), _noise(prepared, pixels, sample), sample)
 
 
-def _even_sample(count: int) -> Array:
-    if count <= SAMPLE_SIZE:
+def even_sample(count: int, size: int = SAMPLE_SIZE) -> Array:
+    if count <= size:
         return np.arange(count)
     # The golden ratio's multiples keep the sample from falling in step with rows or stripes.
-    strata = np.arange(SAMPLE_SIZE)
+    strata = np.arange(size)
     shifts = strata * 0.6180339887
-    return np.asarray((strata + shifts - np.floor(shifts)) * (count / SAMPLE_SIZE), np.intp)
+    return np.asarray((strata + shifts - np.floor(shifts)) * (count / size), np.intp)
 
 
 def _spread(prepared: Prepared, sample: Array) -> float:

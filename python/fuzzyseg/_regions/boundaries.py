@@ -1,14 +1,12 @@
 """The fitted boundary network, applied to a picture."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from fuzzyseg import _core
+from fuzzyseg._models import arrays
 from fuzzyseg._types import Floats
-
-MODELS = Path(__file__).with_name("models")
 
 
 def boundary_maps(planes: Floats, n_threads: int) -> tuple[Floats, Floats]:
@@ -44,8 +42,7 @@ def _filled(planes: Floats) -> Floats:
 @cache
 def networks() -> Floats:
     """The network in each of four turns, whose mean is the same for a picture on its side."""
-    with np.load(MODELS / "boundaries.npz") as file:
-        model = dict(file)
+    model = arrays("boundaries")
 
     def filters(name: str, turns: int) -> Floats:
         bias = model[f"{name}_bias"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyseg import _core
-from fuzzyseg._regions.appearance import Appearance
+from fuzzyseg._image.appearance import Appearance
 from fuzzyseg._types import Floats, Labels
 from fuzzyseg.cluster._driver import Driver
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyseg import _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
-from fuzzyseg._regions.appearance import SPREAD, Appearance, appearance
+from fuzzyseg._image.appearance import SPREAD, Appearance, appearance
 from fuzzyseg._regions.mean_shift import MAX_ITER, TOL, MeanShift
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import Hierarchy, Row, checked_cut, grow

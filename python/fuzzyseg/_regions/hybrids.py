@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
+from fuzzyseg._image.appearance import appearance
 from fuzzyseg._overlap import renumber
 from fuzzyseg._pixels.classes import label_dark_to_bright
 from fuzzyseg._pixels.ncut import Graph, cut_regions
@@ -14,7 +15,6 @@ from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import grow
 from fuzzyseg._regions.working_copy import cropped
-from fuzzyseg._regions.appearance import appearance
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
 from fuzzyseg.cluster._driver import Driver
 

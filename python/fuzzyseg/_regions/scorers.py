@@ -1,14 +1,15 @@
 """The two merge scores: the maps that each looks at, and the network that weighs their cues."""
 
 import math
-from functools import cache, partial
-from typing import Literal, NamedTuple, TypeAlias
+from functools import partial
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._regions.appearance import Appearance, appearance
-from fuzzyseg._regions.boundaries import MODELS, boundary_maps
+from fuzzyseg._image.appearance import Appearance, appearance
+from fuzzyseg._models import Network, fitted
+from fuzzyseg._regions.boundaries import boundary_maps
 from fuzzyseg._regions.evidence import Evidence, Maps, gather
 from fuzzyseg._regions.working_copy import reduced
 from fuzzyseg._types import Floats, Labels
@@ -29,14 +30,6 @@ CLASSIC = {
 CLASSIC_IN_VOLUMES = CLASSIC | {"small area": (0.6, 0.02**1.5, 1e-6)}  # as large along each axis
 
 
-class Network(NamedTuple):
-    """Laid out as cpp/include/fuzzyseg/network.hpp describes."""
-
-    floors: Floats
-    widths: list[int]
-    weights: Floats
-
-
 def check_scorer(scorer: object) -> None:
     _checks.one_of("scorer", scorer, ("auto", "classic"))
 
@@ -47,7 +40,7 @@ def weigh(view: Appearance, labels: Labels, count: int, scorer: Scorer) -> tuple
         maps = _classic_maps(view)
         terms = CLASSIC_IN_VOLUMES if view.prepared.is_volume else CLASSIC
         return gather(view, maps, labels, count), hand_set(maps.cue_names(), terms)
-    return gather(view, fitted_maps(view), labels, count), _fitted()
+    return gather(view, fitted_maps(view), labels, count), fitted("merging")
 
 
 def fitted_maps(view: Appearance) -> Maps:
@@ -119,9 +112,3 @@ def _grain(lightness: Floats) -> Floats:
     grain /= down * down + across * across + 4e-4
     grain[np.isnan(grain)] = 0
     return grain
-
-
-@cache
-def _fitted() -> Network:
-    with np.load(MODELS / "merging.npz") as model:
-        return Network(model["floors"], model["widths"].tolist(), model["weights"])

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyseg import _checks, _core
+from fuzzyseg._models import Network
 from fuzzyseg._overlap import by_first_pixel
 from fuzzyseg._regions.evidence import Evidence
-from fuzzyseg._regions.scorers import Network
 from fuzzyseg._types import Array, Auto, Floats, Labels
 
 DEFAULT_THRESHOLD = 0.42

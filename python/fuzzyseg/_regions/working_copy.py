@@ -20,19 +20,9 @@ def cropped(prepared: Prepared) -> tuple[Prepared, tuple[slice, ...]]:
         lines = [np.flatnonzero(valid.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
         box = tuple(slice(line[0], line[-1] + 1) for line in lines)
     elif prepared.survey.strays is None:
-        return _as_picture_if_flat(prepared), box
+        return prepared.as_picture_if_flat(), box
     features = np.ascontiguousarray(prepared.tamed()[:, *box])
-    return _as_picture_if_flat(prepared.with_features(features, prepared.spacing)), box
-
-
-def _as_picture_if_flat(prepared: Prepared) -> Prepared:
-    """One slice along any axis is a picture. Its pixels keep their order."""
-    if prepared.is_volume or prepared.grid[0] == 1:
-        return prepared
-    flat = prepared.grid.index(1)
-    axes = [flat, *(axis for axis in range(3) if axis != flat)]
-    features = prepared.tamed().reshape(-1, *(prepared.grid[axis] for axis in axes))
-    return prepared.with_features(features, [prepared.spacing[axis] for axis in axes])
+    return prepared.with_features(features, prepared.spacing).as_picture_if_flat(), box
 
 
 def reduced(prepared: Prepared) -> Prepared:

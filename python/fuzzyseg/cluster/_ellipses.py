@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyseg import _core
+from fuzzyseg._moments import half_turn
 from fuzzyseg._types import Floats
 
 
@@ -22,12 +23,12 @@ def ellipses_of(kind: _core.Kind, rows: Floats) -> Ellipses:
         focus = np.hypot.reduce(reach, axis=1)
         major = np.maximum(rows[:, -1] / 2, focus)
         minor = np.sqrt(major - focus) * np.sqrt(major + focus)
-        angles = _half_turn(np.arctan2(reach[:, -1], reach[:, -2]))
+        angles = half_turn(np.arctan2(reach[:, -1], reach[:, -2]))
         return Ellipses(foci.mean(axis=1), foci, np.stack([major, minor], axis=1), angles)
     centers, (first, mixed, second) = rows[:, :2], rows[:, 2:].T
     mean, half_gap = (first + second) / 2, np.hypot((first - second) / 2, mixed)
     semi_axes = np.stack([mean + half_gap, mean - half_gap], axis=1)
-    angles = _half_turn(np.arctan2(2 * mixed, first - second) / 2)
+    angles = half_turn(np.arctan2(2 * mixed, first - second) / 2)
     return Ellipses(centers, _foci(centers, semi_axes, angles), semi_axes, angles)
 
 
@@ -51,8 +52,3 @@ def _foci(centers: Floats, semi_axes: Floats, angles: Floats) -> Floats:
     focus = np.sqrt(major - minor) * np.sqrt(major + minor)
     reach = np.stack([focus * np.cos(angles), focus * np.sin(angles)], axis=1)
     return np.stack([centers - reach, centers + reach], axis=1)
-
-
-def _half_turn(angles: Floats) -> Floats:
-    """In [0, π). A tiny negative angle first rounds up to π itself."""
-    return angles % np.pi % np.pi

@@ -1,11 +1,12 @@
-"""Any image in the one form that the merge cues are defined on."""
+"""Any image in the one form that the fitted scores are defined on."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyseg import _core
-from fuzzyseg._image import Prepared, measure_scale
+from fuzzyseg._image.prepared import Prepared
+from fuzzyseg._image.scale import measure_scale
 from fuzzyseg._types import Floats
 
 SPREAD = 4
@@ -21,16 +22,22 @@ class Appearance(NamedTuple):
     gain: float  # from the features to the planes
 
 
-def appearance(prepared: Prepared) -> Appearance:
-    """Bands become their principal components, so that the strongest stands for lightness."""
+def appearance(prepared: Prepared, *, principal: bool = False) -> Appearance:
+    """Bands become their principal components, so that the strongest stands for lightness.
+
+    With `principal`, colours do too.
+    """
     scale = measure_scale(prepared)
     middle = scale.sample.mean(axis=1, dtype=np.float64)
     is_raw = prepared.recipe.space is _core.ColorSpace.raw
-    if not is_raw:
+    if not (is_raw or principal):
         middle[1:] = 0  # grey stays grey
     planes: Floats = prepared.tamed() - middle.astype(np.float32).reshape(-1, 1, 1, 1)
-    if is_raw and len(planes) > 1:
-        planes = np.einsum("cp,czyx->pzyx", _principal_axes(scale.sample), planes)
+    if (is_raw or principal) and len(planes) > 1:
+        axes = _principal_axes(scale.sample)
+        # Each points towards brighter.
+        axes *= np.where((axes.sum(axis=0) if is_raw else axes[0]) < 0, -1, 1)
+        planes = np.einsum("cp,czyx->pzyx", axes, planes)
     gain = SPREAD / scale.spread
     planes *= np.float32(gain)
     np.clip(planes, -_LIMIT, _LIMIT, out=planes)
@@ -40,7 +47,7 @@ def appearance(prepared: Prepared) -> Appearance:
 
 
 def _principal_axes(sample: Floats) -> Floats:
-    """As columns, strongest first, each pointing towards brighter."""
+    """As columns, strongest first."""
     centered = sample - sample.mean(axis=1, keepdims=True, dtype=np.float64)
     axes = np.linalg.eigh(np.einsum("an,bn->ab", centered, centered))[1][:, ::-1][:, :MAX_PLANES]
-    return np.asarray(axes * np.where(axes.sum(axis=0) < 0, -1, 1), np.float32)
+    return np.array(axes, np.float32)

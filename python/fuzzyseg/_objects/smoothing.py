@@ -1,0 +1,22 @@
+"""Gaussian smoothing that respects spacing and gaps."""
+
+import numpy as np
+
+from fuzzyseg._image import Prepared
+from fuzzyseg._types import Floats
+
+
+def smoothed(prepared: Prepared, plane: Floats, sigma: float) -> Floats:
+    """`sigma` is in pixels along the finest axis. NaN stays, and does not spread."""
+    from scipy.ndimage import gaussian_filter
+
+    sigmas = [sigma / size * (n > 1) for n, size in zip(plane.shape, prepared.spacing, strict=True)]
+
+    def blur(values: Floats) -> Floats:
+        return np.asarray(gaussian_filter(values, sigmas, truncate=3))
+
+    if prepared.survey.n_valid == plane.size:
+        return blur(plane)
+    gaps = np.isnan(plane)
+    weights = np.where(gaps, np.float32(np.nan), blur((~gaps).astype(np.float32)))
+    return blur(np.where(gaps, np.float32(0), plane)) / weights
