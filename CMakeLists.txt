@@ -36,12 +36,17 @@ add_library(fuzzyseg STATIC
   cpp/src/parallel.cpp
   cpp/src/cluster/assign.cpp
   cpp/src/cluster/cells.cpp
+  cpp/src/cluster/describe.cpp
+  cpp/src/cluster/detect.cpp
   cpp/src/cluster/fit.cpp
+  cpp/src/cluster/grow.cpp
+  cpp/src/cluster/islands.cpp
   cpp/src/cluster/modes.cpp
   cpp/src/cluster/point_set.cpp
   cpp/src/cluster/rounds.cpp
   cpp/src/cluster/seeding.cpp
   cpp/src/cluster/shell_starts.cpp
+  cpp/src/cluster/shells.cpp
   cpp/src/cluster/update.cpp
   cpp/src/image/boundaries.cpp
   cpp/src/image/features.cpp

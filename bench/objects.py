@@ -5,16 +5,16 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import datasets
 import numpy as np
-from report import print_setting, print_table, timed
-from scenes import scenes
 from scipy import ndimage
-from scoring import f1
 from skimage import color, filters, measure, morphology, segmentation
 from sklearn.mixture import GaussianMixture
 
+import datasets
 import fuzzyseg as fs
+from report import print_setting, print_table, timed
+from scenes import scenes
+from scoring import f1
 
 Scenes = Sequence[datasets.Scene]
 

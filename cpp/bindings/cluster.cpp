@@ -9,6 +9,10 @@ namespace {
 
 using Weights = std::optional<py::array>;
 
+using ModelTuple = std::tuple<Kind, double, double, double, double>;
+
+Model model_of(const ModelTuple& model) { return std::apply([](auto... fields) { return Model{fields...}; }, model); }
+
 // Calls function(points) for a table of float32 or float64.
 template <class Function>
 auto with_points(const py::array& table, const Weights& weights, const Function& function) {
@@ -37,34 +41,34 @@ Dense<double> rows_of(const Prototypes& prototypes) {
 }
 
 py::tuple tuple_of(const Fit& fit) {
-  return py::make_tuple(rows_of(fit.prototypes), fit.n_iter, fit.converged);
+  return py::make_tuple(rows_of(fit.prototypes), fit.prototypes.model.noise_distance, fit.n_iter, fit.converged);
 }
 
-py::tuple fit_points(const py::array& table, const Weights& weights, Kind kind, double m,
+py::tuple fit_points(const py::array& table, const Weights& weights, const ModelTuple& model,
                      Index n_clusters, int n_init, std::uint64_t seed, int max_iter, double tol,
                      int n_threads) {
   return tuple_of(with_points(table, weights, [&](const auto& points) {
     return run(n_threads, [&](const Context& context) {
-      return fit(points, {kind, m}, n_clusters, {n_init, seed}, {max_iter, tol}, context);
+      return fit(points, model_of(model), n_clusters, {n_init, seed}, {max_iter, tol}, context);
     });
   }));
 }
 
-py::tuple fit_points_from(const py::array& table, const Weights& weights, Kind kind, double m,
+py::tuple fit_points_from(const py::array& table, const Weights& weights, const ModelTuple& model,
                           const Dense<double>& rows, int max_iter, double tol, int n_threads) {
   return tuple_of(with_points(table, weights, [&](const auto& points) {
-    const Prototypes start = prototypes_of({kind, m}, points.features, rows);
+    const Prototypes start = prototypes_of(model_of(model), points.features, rows);
     return run(n_threads, [&](const Context& context) {
       return fit_from(points, start, {max_iter, tol}, context);
     });
   }));
 }
 
-py::tuple assign_points(const py::array& table, Kind kind, double m, const Dense<double>& rows,
+py::tuple assign_points(const py::array& table, const ModelTuple& model, const Dense<double>& rows,
                         bool with_memberships, int n_threads) {
-  check(m > 1 || !with_memberships, "hard clusters have no memberships");
+  check(model_of(model).m > 1 || !with_memberships, "hard clusters have no memberships");
   return with_points(table, {}, [&]<class T>(const Points<T>& points) -> py::tuple {
-    const Prototypes prototypes = prototypes_of({kind, m}, points.features, rows);
+    const Prototypes prototypes = prototypes_of(model_of(model), points.features, rows);
     Dense<Label> labels(points.count);
     Dense<T> memberships({with_memberships ? prototypes.count() : 0, points.count});
     Label* label_data = labels.mutable_data();
@@ -76,18 +80,26 @@ py::tuple assign_points(const py::array& table, Kind kind, double m, const Dense
   });
 }
 
-Dense<double> accumulate_points(const py::array& table, Kind kind, double m,
+Dense<double> accumulate_points(const py::array& table, const ModelTuple& model,
                                 const Dense<double>& rows, int n_threads) {
   return array_of(with_points(table, {}, [&](const auto& points) {
-    const Prototypes prototypes = prototypes_of({kind, m}, points.features, rows);
+    const Prototypes prototypes = prototypes_of(model_of(model), points.features, rows);
     return run(n_threads,
                [&](const Context& context) { return accumulate(points, prototypes, context); });
   }));
 }
 
-Dense<double> update_rows(Kind kind, Index features, const Dense<double>& rows,
+Dense<double> update_rows(const ModelTuple& model, Index features, const Dense<double>& rows,
                           const Dense<double>& sums) {
-  return rows_of(update(prototypes_of({kind}, features, rows), span_of(sums)));
+  return rows_of(update(prototypes_of(model_of(model), features, rows), span_of(sums)));
+}
+
+py::tuple describe(const py::array& table, const ModelTuple& model, const Dense<double>& rows, int n_threads) {
+  const ShellQuality quality = with_points(table, {}, [&](const auto& points) {
+    const Prototypes shells = prototypes_of(model_of(model), points.features, rows);
+    return run(n_threads, [&](const Context& context) { return describe_shells(points, shells, context); });
+  });
+  return py::make_tuple(array_of(quality.residuals), array_of(quality.coverages));
 }
 
 py::tuple modes_of_points(const py::array& table, double bandwidth, int max_iter, double tol,
@@ -115,6 +127,7 @@ void bind_cluster(py::module_& module) {
   module.def("assign", &assign_points);
   module.def("accumulate", &accumulate_points);
   module.def("update", &update_rows);
+  module.def("describe_shells", &describe);
   module.def("find_modes", &modes_of_points);
 }
 

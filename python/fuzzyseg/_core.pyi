@@ -21,11 +21,12 @@ class Kind(Enum):
     geometric_ellipse = 4
     __pybind11_native_enum__: object
 
+_Model: TypeAlias = tuple[Kind, float, float, float, float]
+
 def fit(
     points: Floats,
     weights: Floats | None,
-    kind: Kind,
-    m: float,
+    model: _Model,
     n_clusters: int,
     n_init: int,
     seed: int,
@@ -33,26 +34,26 @@ def fit(
     tol: float,
     n_threads: int,
     /,
-) -> tuple[Floats, int, bool]: ...
+) -> tuple[Floats, float, int, bool]: ...
 def fit_from(
     points: Floats,
     weights: Floats | None,
-    kind: Kind,
-    m: float,
+    model: _Model,
     rows: Floats,
     max_iter: int,
     tol: float,
     n_threads: int,
     /,
-) -> tuple[Floats, int, bool]: ...
+) -> tuple[Floats, float, int, bool]: ...
 def assign(
-    points: Floats, kind: Kind, m: float, rows: Floats, with_memberships: bool, n_threads: int, /
+    points: Floats, model: _Model, rows: Floats, with_memberships: bool, n_threads: int, /
 ) -> tuple[Labels, Floats, float]: ...
-def accumulate(points: Floats, kind: Kind, m: float, rows: Floats, n_threads: int, /) -> Floats: ...
-def update(kind: Kind, features: int, rows: Floats, sums: Floats, /) -> Floats: ...
+def accumulate(points: Floats, model: _Model, rows: Floats, n_threads: int, /) -> Floats: ...
+def update(model: _Model, features: int, rows: Floats, sums: Floats, /) -> Floats: ...
+def describe_shells(points: Floats, model: _Model, rows: Floats, n_threads: int, /) -> tuple[Floats, Floats]: ...
 def find_modes(
     points: Floats, bandwidth: float, max_iter: int, tol: float, n_threads: int, /
-) -> tuple[Floats, int, bool]: ...
+) -> tuple[Floats, float, int, bool]: ...
 
 class ColorSpace(Enum):
     raw = 0

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 import fuzzyseg as fs
 import twins
 from fuzzyseg import _core
+from fuzzyseg.cluster._driver import Model
 from samples import blobs, ellipse
 
 PRECISIONS = pytest.mark.parametrize(("dtype", "atol"), [(np.float32, 2e-3), (np.float64, 1e-9)])
@@ -46,13 +47,13 @@ def test_fcm(dtype, atol, rounds, m, per_blob, features):
 def test_one_fcm_step_on_any_shape(count, features, clusters, m):
     X = np.random.default_rng(count).normal(size=(count, features))
     start = X[:clusters]  # on points, where a distance is zero
-    rows, _, _ = _core.fit_from(X, None, _core.Kind.center, m, start, 1, 0, 0)
+    rows, *_ = _core.fit_from(X, None, Model(m=m), start, 1, 0, 0)
     assert_allclose(rows, twins.fcm_step(X, start, m), atol=1e-9)
 
 
 def test_a_point_on_tied_centres_is_shared_equally():
     centers = np.array([[1.0], [1.0], [5.0]])
-    _, memberships, _ = _core.assign(centers, _core.Kind.center, 7.0, centers, True, 0)
+    _, memberships, _ = _core.assign(centers, Model(m=7.0), centers, True, 0)
     assert memberships.T.tolist() == [[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]]
 
 
@@ -160,15 +161,15 @@ def test_one_geometric_step_is_gauss_newton(kind, rows):
         ]
         for k in (0, 1)
     ]
-    sums = _core.accumulate(X, kind, 2, rows, 0)
-    assert_allclose(_core.update(kind, 2, rows, sums), rows + steps, atol=1e-6)
+    sums = _core.accumulate(X, Model(kind, 2), rows, 0)
+    assert_allclose(_core.update(Model(kind), 2, rows, sums), rows + steps, atol=1e-6)
 
 
 def test_sums_of_chunks_add_up():
     X, _, centers = blobs(3, 2, 100)
     kind = _core.Kind.center
-    sums = sum(_core.accumulate(chunk, kind, 2, centers, 0) for chunk in np.array_split(X, 7))
-    assert_allclose(_core.update(kind, 2, centers, sums), twins.fcm_step(X, centers, 2))
+    sums = sum(_core.accumulate(chunk, Model(kind, 2), centers, 0) for chunk in np.array_split(X, 7))
+    assert_allclose(_core.update(Model(kind), 2, centers, sums), twins.fcm_step(X, centers, 2))
 
 
 def test_weights_count_as_repeats_and_nan_points_as_absent():
@@ -176,7 +177,7 @@ def test_weights_count_as_repeats_and_nan_points_as_absent():
     repeats = np.arange(len(X)) % 3
     expected = twins.fcm_step(np.repeat(X[5:], repeats[5:], axis=0), centers, 2)
     X[:5] = np.nan
-    rows, _, _ = _core.fit_from(X, repeats * 1.0, _core.Kind.center, 2, centers, 1, 0, 0)
+    rows, *_ = _core.fit_from(X, repeats * 1.0, Model(m=2), centers, 1, 0, 0)
     assert_allclose(rows, expected)
 
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 namespace fuzzyseg {
 
@@ -15,9 +16,18 @@ enum class Kind : std::uint8_t {
                       // Gauss-Newton on the Sampson distance, in 2-D
 };
 
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+// As a noise distance, or as the count of a geometric or paper shell: work it out from the points.
+constexpr int automatic = 0;
+
 struct Model {
   Kind kind = Kind::center;
   double m = 2;  // the fuzzifier; 1 makes memberships hard, as in K-means
+  // Dave's noise cluster is this far from every point. It takes the label -1.
+  double noise_distance = unbounded;
+  // The bounds of a radius or a semi-axis.
+  double min_size = 0;
+  double max_size = unbounded;
 };
 
 constexpr int max_shell_features = 16;

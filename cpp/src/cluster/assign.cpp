@@ -20,7 +20,7 @@ double assign(const Points<T>& points, const Prototypes& prototypes, Label* labe
   blocks.run(threads, [&](Index block, Index begin, Index end) {
     PointSet<T> tiles(end - begin, points.features);
     tiles.fill(0, points, begin, end - begin, frame);
-    const Buffer<T> scratch(count * tile_size), tile_labels(tile_size);
+    const Buffer<T> scratch((count + 1) * tile_size), tile_labels(tile_size);
     const Buffer<T> tile_memberships(count * tile_size);
     double objective = 0;
     for (Index first = begin; first < end; first += tile_size) {

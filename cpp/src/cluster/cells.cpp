@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
-#include <span>
+#include <utility>
 #include <unordered_map>
 
 #include "parallel.hpp"
@@ -64,24 +64,53 @@ Index nearest_to_mean(const PointSet<T>& points, Index begin, Index end) {
 }  // namespace
 
 template <class T>
-Cells<T>::Cells(const PointSet<T>& points, double cell_size) : points_(0, points.features()) {
+Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf) : points_(0, points.features()), tiles_per_leaf_(tiles_per_leaf) {
   const std::vector<std::vector<Index>> cells = members_by_cell(points, cell_size);
   std::vector<Index> order;
   order.reserve(points.count());
-  for (const auto& members : cells) order.insert(order.end(), members.begin(), members.end());
-  points_ = points.subset(order);
-  Index begin = 0;
   for (const auto& members : cells) {
-    seeds_.push_back(nearest_to_mean(points_, begin, begin + std::ssize(members)));
-    begin += std::ssize(members);
+    order.insert(order.end(), members.begin(), members.end());
+    cell_ends_.push_back(std::ssize(order));
   }
+  points_ = points.subset(order);
   find_boxes();
+}
+
+template <class T>
+std::vector<Index> Cells<T>::seeds() const {
+  std::vector<Index> seeds;
+  for (Index begin = 0; const Index end : cell_ends_) {
+    seeds.push_back(nearest_to_mean(points_, std::exchange(begin, end), end));
+  }
+  return seeds;
+}
+
+template <class T>
+std::vector<Index> Cells<T>::within(const std::vector<double>& center, double radius) const {
+  std::vector<Index> members;
+  for_tiles_near(center, radius, [&](Index first, Index n_tiles) {
+    for (Index tile = first; tile < first + n_tiles; ++tile) {
+      T distances2[tile_size] = {};
+      for (Index f = 0; f < points_.features(); ++f) {
+        const T* values = points_.tile(tile) + f * tile_size;
+        const auto from = static_cast<T>(center[f]);
+        for (Index i = 0; i < tile_size; ++i) distances2[i] += (values[i] - from) * (values[i] - from);
+      }
+      Index found[tile_size], count = 0;
+      for (Index i = 0; i < std::min(tile_size, points_.count() - tile * tile_size); ++i) {
+        found[count] = tile * tile_size + i;
+        count += distances2[i] <= static_cast<T>(radius * radius) ? 1 : 0;
+      }
+      members.insert(members.end(), found, found + count);
+    }
+  });
+  return members;
 }
 
 template <class T>
 void Cells<T>::find_boxes() {
   const Index features = points_.features();
-  while (n_leaves_ * tiles_per_leaf < points_.n_tiles()) n_leaves_ *= 2;
+  while (n_leaves_ * tiles_per_leaf_ < points_.n_tiles()) n_leaves_ *= 2;
   lows_.assign(2 * n_leaves_ * features, std::numeric_limits<double>::infinity());
   highs_.assign(lows_.size(), -std::numeric_limits<double>::infinity());
   const auto widen = [&](Index node, Index feature, double low, double high) {
@@ -90,7 +119,7 @@ void Cells<T>::find_boxes() {
     highs_[at] = std::max(highs_[at], high);
   };
   for (Index point = 0; point < points_.count(); ++point) {
-    const Index leaf = n_leaves_ + point / (tiles_per_leaf * tile_size);
+    const Index leaf = n_leaves_ + point / (tiles_per_leaf_ * tile_size);
     for (Index f = 0; f < features; ++f) widen(leaf, f, points_.at(point, f), points_.at(point, f));
   }
   for (Index node = 2 * n_leaves_ - 1; node > 1; --node) {

@@ -11,12 +11,14 @@ namespace fuzzyseg {
 template <class T>
 class Cells {
  public:
-  Cells(const PointSet<T>& points, double cell_size);
+  Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf);
 
   [[nodiscard]] const PointSet<T>& points() const { return points_; }
 
   // For each cell, the point nearest to its mean.
-  [[nodiscard]] const std::vector<Index>& seeds() const { return seeds_; }
+  [[nodiscard]] std::vector<Index> seeds() const;
+
+  [[nodiscard]] std::vector<Index> within(const std::vector<double>& center, double radius) const;
 
   // Calls function(first tile, number of tiles) for all the tiles that the ball may meet.
   template <class Function>
@@ -35,17 +37,16 @@ class Cells {
       for_tiles_near(center, radius, function, 2 * node + 1);
       return;
     }
-    const Index first = (node - n_leaves_) * tiles_per_leaf;
-    function(first, std::min(tiles_per_leaf, points_.n_tiles() - first));
+    const Index first = (node - n_leaves_) * tiles_per_leaf_;
+    function(first, std::min(tiles_per_leaf_, points_.n_tiles() - first));
   }
 
  private:
-  static constexpr Index tiles_per_leaf = 8;
-
   void find_boxes();
 
   PointSet<T> points_;
-  std::vector<Index> seeds_;
+  std::vector<Index> cell_ends_;
+  Index tiles_per_leaf_;
   // The boxes of a binary tree over the sorted points. Node i has the children 2i and 2i + 1.
   Index n_leaves_ = 1;
   std::vector<double> lows_;

@@ -1,8 +1,9 @@
 // Whole fits: starts on a sample, then rounds on every point.
 #include <algorithm>
+#include <cmath>
 #include <limits>
-#include <optional>
 
+#include "cluster/detect.hpp"
 #include "cluster/rounds.hpp"
 #include "cluster/seeding.hpp"
 #include "cluster/shell_starts.hpp"
@@ -34,29 +35,63 @@ Prototypes best_start(const PointSet<T>& points, double spread, Starts starts, c
   return results[std::ranges::min_element(objectives) - objectives.begin()];
 }
 
+// `detected` is one more start, if it has as many shells as are needed.
 template <class T>
-Prototypes choose_start(const PointSet<T>& points, const Extent& extent, Model model, Index count,
-                        Starts starts, const Context& all_threads) {
+Prototypes choose_start(const PointSet<T>& points, const Extent& extent, const Prototypes& detected,
+                        Index count, Starts starts, const Context& all_threads) {
   const Context context = sized_for(all_threads, 10 * points.count() * points.features() * count);
+  const Model model = detected.model;
   const bool shells = model.kind != Kind::center;
   Prototypes centers = best_start(
       points, extent.spread, {shells ? center_starts_for_shells : starts.n_init, starts.seed},
       [&](Index, Random& random, const Context& inner) {
-        return seed_centers(points, model.m, count, random, inner);
+        return seed_centers(points, shells ? Model{Kind::center, model.m} : model, count, random, inner);
       },
       context);
   if (!shells) return centers;
   const auto start = [&](Index index, Random& random, const Context& inner) {
+    if (index == starts.n_init - 1 && detected.count() > 0) {
+      return completed(points, extent, detected, centers.count(), random, inner);
+    }
     return start_shells(points, extent, model, centers, index, random, inner);
   };
   if (starts.n_init > 1) return best_start(points, extent.spread, starts, start, context);
-  Random unused(starts.seed, 0);
-  return start(0, unused, context);
+  Random random(starts.seed, 0);
+  return start(0, random, context);
+}
+
+template <class T>
+Prototypes start_on_a_sample(const PointSet<T>& points, const Extent& extent, const Prototypes& detected,
+                             Index count, Starts starts, const Context& context) {
+  const Index sample_size = std::max<Index>(2048, 64 * count);
+  if (points.count() > 2 * sample_size) {
+    Random random(starts.seed, 0);
+    const PointSet<T> sample = draw_sample(points, extent, sample_size, random);
+    Prototypes start = choose_start(sample, extent, detected, count, starts, context);
+    if (start.count() == count) return start;  // a sample can miss a rare value
+  }
+  return choose_start(points, extent, detected, count, starts, context);
+}
+
+// The distance that holds 99.95 % of a Gaussian with the same median distance.
+template <class T>
+double noise_distance_from(const PointSet<T>& points, const Prototypes& prototypes, double spread) {
+  const Buffer<T> distances2 = nearest_distances2(points, prototypes);
+  std::vector<T> sorted(distances2.data(), distances2.data() + points.count());
+  const auto median = sorted.begin() + points.count() / 2;
+  std::ranges::nth_element(sorted, median);
+  const double freedom = prototypes.model.kind == Kind::center ? static_cast<double>(points.features()) : 1;
+  const double variance = 2 / (9 * freedom);  // Wilson and Hilferty's approximation
+  const double ratio = std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3);
+  return std::max(std::sqrt(ratio * *median), 1e-4 * spread);
 }
 
 template <class T>
 Fit finish(const Packed<T>& packed, Prototypes start, Stopping stopping, double spread,
            const Context& context) {
+  if (start.model.noise_distance == automatic) {
+    start.model.noise_distance = noise_distance_from(packed.points, start, spread);
+  }
   Fit fit = run_rounds(packed.points, std::move(start), stopping, spread, context);
   fit.prototypes = packed.frame.leave(std::move(fit.prototypes));
   return fit;
@@ -68,23 +103,40 @@ template <class T>
 Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, Stopping stopping,
         const Context& context) {
   check_model(model, points.features);
-  require(n_clusters >= 1 && starts.n_init >= 1, "n_clusters and n_init must be at least 1");
+  const bool shells = model.kind != Kind::center;
+  require((n_clusters >= 1 || (shells && n_clusters == automatic)) && starts.n_init >= 1,
+          "n_clusters and n_init must be at least 1");
   const Packed<T> packed = pack(points, context);
+  Prototypes detected = packed.frame.enter({model, points.features, {}});
   if (packed.points.count() == 0) return {{model, points.features, {}}, 0, true};
   const Extent extent = extent_of(packed.points, context);
 
-  const Index sample_size = std::max<Index>(2048, 64 * n_clusters);
-  std::optional<Prototypes> start;
-  if (packed.points.count() > 2 * sample_size) {
-    Random random(starts.seed, 0);
-    const PointSet<T> sample = draw_sample(packed.points, extent, sample_size, random);
-    start = choose_start(sample, extent, model, n_clusters, starts, context);
+  if (shells && (starts.n_init > 1 || n_clusters == automatic)) {
+    Detection detection = detect_shells(packed.points, detected.model, starts.seed, context);
+    const Index found = detection.shells.count();
+    const Index kept = n_clusters == automatic ? found : std::min(n_clusters, found);
+    detected = std::move(detection.shells);
+    detected.values.resize(kept * detected.width());
+    for (const Index point : detection.clutter) {
+      if (model.noise_distance != unbounded) packed.points.weight(point) = 0;
+    }
+    if (model.noise_distance == automatic && kept > 0) {
+      std::sort(detection.bands.begin(), detection.bands.begin() + kept);
+      detected.model.noise_distance = 1.3 * detection.bands[3 * kept / 4];
+    }
+    if (n_clusters == automatic && kept == 0) return {packed.frame.leave(detected), 0, true};
+    // Among clutter the objective favours any shell that crosses much of it, so it cannot choose.
+    if (n_clusters == automatic || (kept > 0 && model.noise_distance != unbounded)) {
+      Random random(starts.seed, 0);
+      detected = completed(packed.points, extent, detected, n_clusters, random, context);
+      return finish(packed, std::move(detected), stopping, extent.spread, context);
+    }
   }
-  // A sample can miss a rare value.
-  if (!start || start->count() < n_clusters) {
-    start = choose_start(packed.points, extent, model, n_clusters, starts, context);
-  }
-  return finish(packed, std::move(*start), stopping, extent.spread, context);
+  const double noise_distance = detected.model.noise_distance;
+  if (noise_distance == automatic) detected.model.noise_distance = unbounded;
+  Prototypes start = start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
+  start.model.noise_distance = noise_distance;
+  return finish(packed, std::move(start), stopping, extent.spread, context);
 }
 
 template <class T>

@@ -85,10 +85,11 @@ Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
   const Packed<T> packed = pack(points, context);
   // Outside these bounds, a window holds every point or only identical ones.
   const double radius = std::clamp(bandwidth / packed.frame.unit, 1e-18, 1e9);
-  const Cells<T> cells(packed.points, radius);
-  std::vector<Mode> modes(cells.seeds().size());
+  const Cells<T> cells(packed.points, radius, 8);
+  const std::vector<Index> seeds = cells.seeds();
+  std::vector<Mode> modes(seeds.size());
   parallel_for(sized_for(context, 4 * std::ssize(modes) * points.count), std::ssize(modes),
-               [&](Index i) { modes[i] = climb(cells, cells.seeds()[i], radius, stopping); });
+               [&](Index i) { modes[i] = climb(cells, seeds[i], radius, stopping); });
   Fit fit{{}, 0, true};
   for (const Mode& mode : modes) {
     fit.n_iter = std::max(fit.n_iter, mode.n_iter);

@@ -96,6 +96,10 @@ double normalize(PointSet<T>& points, const Context& context) {
 template <class Function>
 Prototypes transformed(Prototypes prototypes, const std::vector<double>& origin,
                        Function function) {
+  Model& model = prototypes.model;
+  for (double* length : {&model.noise_distance, &model.min_size, &model.max_size}) {
+    *length = function(*length, 0);
+  }
   const Index n_coordinates = prototypes.positions() * prototypes.features;
   for (Index k = 0; k < prototypes.count(); ++k) {
     double* row = prototypes.row(k);
@@ -232,6 +236,8 @@ KernelPrototypes<T>::KernelPrototypes(const Prototypes& prototypes)
 
 void check_model(Model model, Index features) {
   require(model.m >= 1 && std::isfinite(model.m), "m must be at least 1");
+  require(model.noise_distance >= 0 && model.min_size >= 0 && model.min_size <= model.max_size,
+          "the noise distance and the sizes must be 0 or more, and in order");
   require(features >= 1, "points need at least one feature");
   require(model.kind == Kind::center || features <= max_shell_features,
           "rings and ellipses take at most 16 features");

@@ -43,6 +43,11 @@ class PointSet {
   }
   [[nodiscard]] T& weight(Index point) const { return at(point, features_); }
   [[nodiscard]] std::vector<double> position(Index point) const;
+  [[nodiscard]] double distance2(Index point, const double* to) const {
+    double sum = 0;
+    for (Index f = 0; f < features_; ++f) sum += (at(point, f) - to[f]) * (at(point, f) - to[f]);
+    return sum;
+  }
 
   // Sets `length` points, from `to` onwards, to those of `points` from `first` onwards.
   void fill(Index to, const Points<T>& points, Index first, Index length, const Frame& frame);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cluster/shells.hpp"
 #include "cluster/update.hpp"
 #include "parallel.hpp"
 
@@ -53,7 +54,7 @@ std::vector<double> sum_clusters(const PointSet<T>& points, const Prototypes& pr
   std::vector<double> sums(std::max<Index>(blocks.number(), 1) * stride);
   blocks.run(
       sized_for(context, points.count() * length / 4), [&](Index block, Index begin, Index end) {
-        const Buffer<T> scratch(prototypes.count() * (tile_size + n_sums * simd::max_lanes));
+        const Buffer<T> scratch((prototypes.count() + 1) * (tile_size + n_sums * simd::max_lanes));
         for (Index tile = begin; tile < end; tile += tiles_per_sum) {
           const auto task = rows.task(points.tile(tile), std::min(tiles_per_sum, end - tile));
           cluster_kernels<T>().accumulate(task, n_sums, scratch.data(), &sums[block * stride]);
@@ -92,7 +93,10 @@ template <class T>
 Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, double spread,
                const Context& context) {
   const Model model = start.model;
-  StepLimits limits{1e-4, min_size * spread, max_size * spread};
+  // The model's own bounds outrank those that only keep a fit from running away.
+  const double largest = model.max_size < unbounded ? model.max_size : std::max(max_size * spread, 2 * model.min_size);
+  StepLimits limits{1e-4, std::max(model.min_size, std::min(min_size * spread, largest)), largest};
+  start = within_limits(std::move(start), limits);
   Fit fit{start};
   Prototypes accepted = std::move(start);
   std::vector<double> accepted_sums;
@@ -107,7 +111,7 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
       accepted_sums = std::move(sums);
     }
     fit.prototypes = step(accepted, accepted_sums, limits);
-    if (model.kind == Kind::center) revive_empty_centers(points, accepted_sums, fit.prototypes);
+    if (model.kind == Kind::center && model.noise_distance == unbounded) revive_empty_centers(points, accepted_sums, fit.prototypes);
     ++fit.n_iter;
     fit.converged =
         stopping.tol > 0 && largest_move(accepted, fit.prototypes) <= stopping.tol * spread;

@@ -73,9 +73,9 @@ template <class T>
 Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random& random,
                          const Context& context) {
   const Index padded = points.n_tiles() * tile_size;
-  Buffer<T> costs(padded), best_costs(padded), trial_costs(padded);
-  std::fill_n(costs.data(), padded, static_cast<T>(greedy.max_cost));
-  Prototypes seeds{greedy.model, points.features(), {}};
+  Prototypes seeds = greedy.given;
+  Buffer<T> costs = nearest_distances2(points, seeds), best_costs(padded), trial_costs(padded);
+  for (Index i = 0; i < padded; ++i) costs[i] = std::min(costs[i], static_cast<T>(greedy.max_cost));
   while (seeds.count() < greedy.count) {
     check_cancelled(context);
     const Lottery<T> lottery(points, costs.data());
@@ -83,7 +83,7 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
     double best_total = 0;
     std::vector<double> best;
     for (int trial = 0; trial < greedy.trials; ++trial) {
-      Prototypes candidate{greedy.model, points.features(),
+      Prototypes candidate{seeds.model, points.features(),
                            greedy.propose(lottery.point_at(random.uniform()))};
       const KernelPrototypes<T> row(candidate);
       const double total = cluster_kernels<T>().shorten(row.task(points.tile(0), points.n_tiles()),
@@ -100,24 +100,26 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
 }
 
 template <class T>
-Prototypes seed_centers(const PointSet<T>& points, double m, Index count, Random& random,
+Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Random& random,
                         const Context& context) {
-  const Greedy greedy{.model = {Kind::center, 1},
+  const Model hard{Kind::center, 1, model.noise_distance};
+  const Greedy greedy{.given = {hard, points.features(), {}},
                       .count = count,
                       .trials = 2 + static_cast<int>(std::log(count)),
-                      .max_cost = 1e12,  // beyond any distance inside a frame
+                      // A million is beyond any distance inside a frame.
+ .max_cost = std::pow(std::min(model.noise_distance, 1e6), 2),
                       .propose = [&](Index point) { return points.position(point); }};
   // One K-means round moves them off the points. With a large m, a centre on a point never leaves.
   Prototypes seeds = seed_greedily(points, greedy, random, context);
   seeds = run_rounds(points, std::move(seeds), {1, 0}, 0, context).prototypes;
-  seeds.model.m = m;
+  seeds.model = model;
   return seeds;
 }
 
 #define FUZZYSEG_INSTANTIATE(T)                                                                  \
   template PointSet<T> draw_sample(const PointSet<T>&, const Extent&, Index, Random&);           \
   template Prototypes seed_greedily(const PointSet<T>&, const Greedy&, Random&, const Context&); \
-  template Prototypes seed_centers(const PointSet<T>&, double, Index, Random&, const Context&);
+  template Prototypes seed_centers(const PointSet<T>&, Model, Index, Random&, const Context&);
 FUZZYSEG_INSTANTIATE(float)
 FUZZYSEG_INSTANTIATE(double)
 

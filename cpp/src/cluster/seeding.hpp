@@ -16,7 +16,7 @@ PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index s
                         Random& random);
 
 struct Greedy {
-  Model model;
+  Prototypes given;  // to add to
   Index count;
   int trials;       // candidates for each prototype
   double max_cost;  // a point's squared distance counts up to this
@@ -31,7 +31,7 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
 
 // Greedy k-means++.
 template <class T>
-Prototypes seed_centers(const PointSet<T>& points, double m, Index count, Random& random,
+Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Random& random,
                         const Context& context);
 
 }  // namespace fuzzyseg

@@ -5,26 +5,20 @@
 #include <limits>
 #include <numeric>
 
+#include "cluster/grow.hpp"
 #include "cluster/seeding.hpp"
+#include "cluster/shells.hpp"
 #include "linalg.hpp"
 
 namespace fuzzyseg {
 namespace {
-
-template <class T>
-double distance2(const PointSet<T>& points, Index point, const double* position) {
-  double sum = 0;
-  for (Index f = 0; f < points.features(); ++f)
-    sum += std::pow(points.at(point, f) - position[f], 2);
-  return sum;
-}
 
 // Each point's weight in each cluster, as (clusters, points).
 template <class T>
 std::vector<double> cluster_weights(const PointSet<T>& points, const Prototypes& prototypes) {
   const Index count = prototypes.count();
   const KernelPrototypes<T> rows(prototypes);
-  const Buffer<T> scratch(count * tile_size), labels(tile_size), memberships(count * tile_size);
+  const Buffer<T> scratch((count + 1) * tile_size), labels(tile_size), memberships(count * tile_size);
   const double m = prototypes.model.m;
   std::vector<double> weights(count * points.count());
   for (Index point = 0; point < points.count(); ++point) {
@@ -60,7 +54,7 @@ Moments moments_of(const PointSet<T>& points, const double* weights) {
   for (double& value : moments.mean) value /= total;
   for (Index point = 0; point < points.count(); ++point) {
     const double share = weights[point] / total;
-    moments.mean_distance += share * std::sqrt(distance2(points, point, moments.mean.data()));
+    moments.mean_distance += share * std::sqrt(points.distance2(point, moments.mean.data()));
     for (Index f = 0; f < features; ++f) {
       const double offset = share * (points.at(point, f) - moments.mean[f]);
       for (Index g = 0; g < features; ++g) {
@@ -72,33 +66,14 @@ Moments moments_of(const PointSet<T>& points, const double* weights) {
 }
 
 // The shell whose outline has about these moments.
-std::vector<double> shell_of(Kind kind, const Moments& moments, double min_size) {
-  std::vector<double> row = moments.mean;
-  if (kind == Kind::paper_ring || kind == Kind::geometric_ring) {
-    row.push_back(moments.mean_distance);
-    return row;
-  }
+Spheroid shell_of(Kind kind, const Moments& moments, double min_size) {
   const std::vector<Eigenpair> axes = eigenpairs(moments.covariance);
   const auto semi_axis = [&](const Eigenpair& pair) {
+    if (is_ring(kind)) return moments.mean_distance;
     return std::sqrt(static_cast<double>(axes.size()) * std::max(pair.value, 0.0));
   };
-  const std::vector<double>& axis = axes.back().vector;
   const double major = std::max(semi_axis(axes.back()), min_size);
-  const double minor = std::max(semi_axis(axes.front()), major / 100);
-  if (kind == Kind::geometric_ellipse) {
-    const double excess = major - minor;
-    row.insert(row.end(), {minor + excess * axis[0] * axis[0], excess * axis[0] * axis[1],
-                           minor + excess * axis[1] * axis[1]});
-    return row;
-  }
-  // Foci that start together never part.
-  const double focus = std::max(std::sqrt(major * major - minor * minor), major / 10);
-  for (Index f = 0; f < std::ssize(axis); ++f) {
-    row.push_back(row[f] + focus * axis[f]);
-    row[f] -= focus * axis[f];
-  }
-  row.push_back(2 * major);
-  return row;
+  return {moments.mean, axes.back().vector, major, std::max(semi_axis(axes.front()), major / 100)};
 }
 
 // A shell around each of the clusters.
@@ -109,7 +84,7 @@ Prototypes shells_around(const PointSet<T>& points, const Extent& extent, Model 
   Prototypes shells{model, points.features(), {}};
   for (Index k = 0; k < clusters.count(); ++k) {
     const Moments moments = moments_of(points, weights.data() + k * points.count());
-    const std::vector<double> row = shell_of(model.kind, moments, 1e-4 * extent.spread + 1e-6);
+    const std::vector<double> row = shell_of(model.kind, moments, 1e-4 * extent.spread + 1e-6).row(model.kind);
     shells.values.insert(shells.values.end(), row.begin(), row.end());
   }
   return shells;
@@ -121,7 +96,7 @@ Prototypes concentric_rings(const PointSet<T>& points, const Extent& extent, Mod
                             Index count) {
   std::vector<double> distances2(points.count());
   for (Index i = 0; i < points.count(); ++i)
-    distances2[i] = distance2(points, i, extent.mean.row(0));
+    distances2[i] = points.distance2(i, extent.mean.row(0));
   std::ranges::sort(distances2);
   Prototypes rings{model, points.features(), {}};
   for (Index k = 0; k < count; ++k) {
@@ -136,50 +111,38 @@ Prototypes concentric_rings(const PointSet<T>& points, const Extent& extent, Mod
 template <class T>
 std::vector<double> sphere_near(const PointSet<T>& points, Index point, Index draws,
                                 double max_radius, Random& random) {
-  const Index features = points.features();
-  std::vector<double> row = points.position(point);
-  Matrix normal(features);
-  std::vector<double> center(features);  // as an offset from the point: 2 z . centre = |z|^2
-  for (Index chosen = 0; chosen < features; ++chosen) {
+  std::vector<double> positions = points.position(point);
+  for (Index chosen = 0; chosen < points.features(); ++chosen) {
     Index other = point;
-    double nearest2 = std::numeric_limits<double>::max();
+    double nearest2 = unbounded;
     for (Index draw = 0; draw < draws; ++draw) {
       const Index candidate = random.below(points.count());
-      const double apart2 = distance2(points, candidate, row.data());
+      const double apart2 = points.distance2(candidate, positions.data());
       if (apart2 > 0 && apart2 < nearest2) other = candidate, nearest2 = apart2;
     }
-    for (Index f = 0; f < features; ++f) {
-      const double offset = points.at(other, f) - row[f];
-      center[f] += offset * nearest2 / 2;
-      for (Index g = 0; g <= f; ++g) normal(f, g) += offset * (points.at(other, g) - row[g]);
-    }
+    for (Index f = 0; f < points.features(); ++f) positions.push_back(points.at(other, f));
   }
-  const bool solved = solve_positive(normal, center);
-  const double radius =
-      std::sqrt(std::inner_product(center.begin(), center.end(), center.begin(), 0.0));
-  const bool usable = solved && radius < max_radius;
-  for (Index f = 0; f < features && usable; ++f) row[f] += center[f];
-  row.push_back(usable ? radius : 0);
-  return row;
-}
-
-template <class T>
-Prototypes random_rings(const PointSet<T>& points, const Extent& extent, Model model, Index count,
-                        Random& random, const Context& context) {
-  // The noise level is unknown, so each start assumes another.
-  const double band = extent.spread * 0.3 * std::pow(0.05, random.uniform());
-  const Greedy greedy{.model = model,
-                      .count = count,
-                      .trials = 24,
-                      .max_cost = band * band,
-                      .propose = [&](Index point) {
-                        const Index draws = 1 + random.below(2 * count);
-                        return sphere_near(points, point, draws, 20 * extent.spread, random);
-                      }};
-  return seed_greedily(points, greedy, random, context);
+  std::vector<double> row = sphere_through(positions, points.features());
+  if (!row.empty() && row.back() < max_radius) return row;
+  positions.resize(points.features() + 1);
+  positions.back() = 1e-6;
+  return positions;
 }
 
 }  // namespace
+
+template <class T>
+Prototypes completed(const PointSet<T>& points, const Extent& extent, const Prototypes& shells,
+                     Index count, Random& random, const Context& context) {
+  // The noise level is unknown, so each start assumes another.
+  const double band = extent.spread * 0.3 * std::pow(0.05, random.uniform());
+  const double largest = std::min(20 * extent.spread, 1.5 * shells.model.max_size);
+  const auto propose = [&](Index point) {
+    const std::vector<double> row = sphere_near(points, point, 1 + random.below(2 * count), largest, random);
+    return Spheroid::of(Kind::geometric_ring, row).row(shells.model.kind);
+  };
+  return seed_greedily(points, {shells, count, 24, band * band, propose}, random, context);
+}
 
 template <class T>
 Prototypes start_shells(const PointSet<T>& points, const Extent& extent, Model model,
@@ -187,22 +150,24 @@ Prototypes start_shells(const PointSet<T>& points, const Extent& extent, Model m
                         const Context& context) {
   const Index count = centers.count();
   if (index == 0) return shells_around(points, extent, model, centers);
-  const bool wants_rings = model.kind == Kind::paper_ring || model.kind == Kind::geometric_ring;
-  const Model ring_model = wants_rings ? model : Model{Kind::geometric_ring, model.m};
+  const bool wants_rings = is_ring(model.kind);
+  Model ring_model = model;
+  ring_model.kind = wants_rings ? model.kind : Kind::geometric_ring;
   Prototypes rings = index == 1 ? concentric_rings(points, extent, ring_model, count)
-                                : random_rings(points, extent, ring_model, count, random, context);
+                                : completed(points, extent, {ring_model, points.features(), {}}, count, random, context);
   if (rings.count() < count) return shells_around(points, extent, model, centers);
   if (wants_rings) return rings;
   // Circles suit long ellipses badly, so some starts come from other centres instead.
   const Prototypes clusters =
-      index % 3 == 2 ? seed_centers(points, model.m, count, random, context) : std::move(rings);
+      index % 3 == 2 ? seed_centers(points, {Kind::center, model.m}, count, random, context) : std::move(rings);
   return shells_around(points, extent, model,
                        run_rounds(points, clusters, {10, 1e-2}, extent.spread, context).prototypes);
 }
 
-template Prototypes start_shells(const PointSet<float>&, const Extent&, Model, const Prototypes&,
-                                 Index, Random&, const Context&);
-template Prototypes start_shells(const PointSet<double>&, const Extent&, Model, const Prototypes&,
-                                 Index, Random&, const Context&);
+#define FUZZYSEG_INSTANTIATE(T) \
+  template Prototypes completed(const PointSet<T>&, const Extent&, const Prototypes&, Index, Random&, const Context&); \
+  template Prototypes start_shells(const PointSet<T>&, const Extent&, Model, const Prototypes&, Index, Random&, const Context&);
+FUZZYSEG_INSTANTIATE(float)
+FUZZYSEG_INSTANTIATE(double)
 
 }  // namespace fuzzyseg

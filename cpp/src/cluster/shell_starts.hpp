@@ -13,4 +13,9 @@ Prototypes start_shells(const PointSet<T>& points, const Extent& extent, Model m
                         const Prototypes& centers, Index index, Random& random,
                         const Context& context);
 
+// The shells, and more of those random circles up to `count`.
+template <class T>
+Prototypes completed(const PointSet<T>& points, const Extent& extent, const Prototypes& shells,
+                     Index count, Random& random, const Context& context);
+
 }  // namespace fuzzyseg

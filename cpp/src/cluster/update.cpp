@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cluster/shells.hpp"
 #include "linalg.hpp"
 
 namespace fuzzyseg {
@@ -18,37 +19,41 @@ void paper_step(double* row, Index n_coordinates, const double* means) {
   for (Index i = 0; i < n_coordinates; ++i) row[i] += means[1 + 2 * i] - growth * means[2 + 2 * i];
 }
 
-// The smallest and the largest semi-axis.
-std::pair<double, double> sizes(Kind kind, std::span<const double> row) {
-  if (kind == Kind::geometric_ring) return {row.back(), row.back()};
-  const double mean = (row[2] + row[4]) / 2;
-  const double half_gap = std::hypot((row[2] - row[4]) / 2, row[3]);
-  return {mean - half_gap, mean + half_gap};
+// Returns whether the shell had to change.
+bool hold_within(Kind kind, std::span<double> row, const StepLimits& limits) {
+  Spheroid shell = Spheroid::of(kind, row);
+  if (shell.minor >= limits.min_size && shell.major <= limits.max_size) return false;
+  shell.major = std::clamp(shell.major, limits.min_size, limits.max_size);
+  shell.minor = std::clamp(shell.minor, limits.min_size, limits.max_size);
+  std::ranges::copy(shell.row(kind), row.begin());
+  return true;
 }
 
-void geometric_step(Kind kind, std::span<double> row, const double* means,
+void geometric_step(Kind kind, Index features, std::span<double> row, const double* means,
                     const StepLimits& limits) {
   const Index parameters = std::ssize(row);
   Matrix normal(parameters);
-  std::vector<double> change(parameters);
+  std::vector<double> descent(parameters);
   for (Index i = 0; i < parameters; ++i) {
     for (Index j = 0; j <= i; ++j) normal(i, j) = *means++;
     normal(i, i) += limits.damping;  // every parameter is a length, so one scale suits all
-    change[i] = -*means++;
+    descent[i] = -*means++;
   }
-  if (!solve_positive(normal, change)) return;
-
-  const auto [smallest, largest] = sizes(kind, row);
-  std::vector<double> moved(parameters);
-  for (int halvings = 0; halvings < 30; ++halvings) {
-    for (Index i = 0; i < parameters; ++i) moved[i] = row[i] + std::ldexp(change[i], -halvings);
-    const auto [new_smallest, new_largest] = sizes(kind, moved);
-    if (new_smallest >= std::min(smallest, limits.min_size) &&
-        new_largest <= std::max(largest, limits.max_size)) {
-      std::ranges::copy(moved, row.begin());
-      return;
+  std::vector<double> moved = descent;
+  if (!solve_positive(normal, moved)) return;
+  for (Index i = 0; i < parameters; ++i) moved[i] += row[i];
+  if (hold_within(kind, moved, limits)) {
+    // The centre's step was for another size, so it is solved again for this one.
+    Matrix of_center(features);
+    descent.resize(features);
+    for (Index i = 0; i < features; ++i) {
+      for (Index j = 0; j <= i; ++j) of_center(i, j) = normal(i, j);
+      for (Index j = features; j < parameters; ++j) descent[i] -= normal(j, i) * (moved[j] - row[j]);
     }
+    if (!solve_positive(of_center, descent)) return;
+    for (Index i = 0; i < features; ++i) moved[i] = row[i] + descent[i];
   }
+  std::ranges::copy(moved, row.begin());
 }
 
 }  // namespace
@@ -58,6 +63,13 @@ Index sums_per_cluster(const Prototypes& prototypes) {
   if (prototypes.model.kind == Kind::center) return 1 + width;
   if (is_geometric(prototypes.model.kind)) return 1 + width * (width + 3) / 2;
   return 2 + 2 * prototypes.positions() * prototypes.features;
+}
+
+Prototypes within_limits(Prototypes prototypes, const StepLimits& limits) {
+  for (Index k = 0; k < prototypes.count() && is_geometric(prototypes.model.kind); ++k) {
+    hold_within(prototypes.model.kind, {prototypes.row(k), prototypes.row(k + 1)}, limits);
+  }
+  return prototypes;
 }
 
 Prototypes step(Prototypes prototypes, std::span<const double> sums, const StepLimits& limits) {
@@ -72,9 +84,11 @@ Prototypes step(Prototypes prototypes, std::span<const double> sums, const StepL
     if (kind == Kind::center) {
       for (Index f = 0; f < prototypes.features; ++f) row[f] += means[f];
     } else if (is_geometric(kind)) {
-      geometric_step(kind, {row, row + prototypes.width()}, means.data(), limits);
+      geometric_step(kind, prototypes.features, {row, row + prototypes.width()}, means.data(), limits);
     } else {
       paper_step(row, prototypes.positions() * prototypes.features, means.data());
+      const Model& bounds = prototypes.model;  // the paper's updates get no others
+      hold_within(kind, {row, row + prototypes.width()}, {0, bounds.min_size, bounds.max_size});
     }
   }
   return prototypes;

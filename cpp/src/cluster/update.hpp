@@ -8,16 +8,14 @@
 
 namespace fuzzyseg {
 
-// How far the geometric solvers may step.
+// How far a shell may step.
 struct StepLimits {
   double damping = 0;   // Levenberg's
   double min_size = 0;  // of a radius or a semi-axis
   double max_size = std::numeric_limits<double>::infinity();
 };
 
-inline bool is_geometric(Kind kind) {
-  return kind == Kind::geometric_ring || kind == Kind::geometric_ellipse;
-}
+Prototypes within_limits(Prototypes prototypes, const StepLimits& limits);
 
 Index sums_per_cluster(const Prototypes& prototypes);
 

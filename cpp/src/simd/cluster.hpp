@@ -22,6 +22,11 @@ struct Nearest {
   Pack<T> label;
 };
 
+template <class T>
+XSIMD_INLINE Pack<T> noise2(const ClusterTask<T>& task) {
+  return static_cast<T>(task.model.noise_distance * task.model.noise_distance);
+}
+
 // Finds the first of the nearest prototypes. With Keep, it leaves every distance in `distances2`.
 template <class Prototype, bool Keep, class T>
 XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, PointPack<T> x,
@@ -33,6 +38,10 @@ XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, PointPack<T> x,
     if constexpr (Keep) distances2[k] = distance2;
     nearest.label = if_less(distance2, nearest.distance2, static_cast<T>(k), nearest.label);
     nearest.distance2 = min(distance2, nearest.distance2);
+  }
+  if (task.model.noise_distance < unbounded) {
+    nearest.label = if_less(noise2(task), nearest.distance2, T(-1), nearest.label);
+    nearest.distance2 = min(noise2(task), nearest.distance2);
   }
   return nearest;
 }
@@ -47,10 +56,14 @@ struct Shares {
 
 // Replaces each distance by its share, or by share^m if Raised.
 template <bool Raised, class T>
-XSIMD_INLINE Shares<T> to_shares(Pack<T>* values, Index count, const Pack<T>& nearest, T m) {
+XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Pack<T>* values, const Pack<T>& nearest) {
   const auto ratio_of = [&](Index k) {
     return if_equal(values[k], nearest, T(1), nearest / values[k]);
   };
+  const auto m = static_cast<T>(task.model.m);
+  const bool has_noise = task.model.noise_distance < unbounded;
+  if (has_noise) values[task.count] = noise2(task);
+  const Index count = task.count + (has_noise ? 1 : 0);
   Pack<T> total = T(0);
   if (m == 2) {
     for (Index k = 0; k < count; ++k) {
@@ -86,7 +99,7 @@ XSIMD_INLINE void add_cluster(PointPack<T> x, const T* row, const Pack<T>& weigh
 template <class Prototype, class T>
 void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double* totals) {
   auto* shares = reinterpret_cast<Pack<T>*>(scratch);
-  Batch<T>* sums = zeroed(scratch + task.count * tile_size, task.count * n_sums);
+  Batch<T>* sums = zeroed(scratch + (task.count + 1) * tile_size, task.count * n_sums);
   Batch<T> objective = T(0);
   const auto m = static_cast<T>(task.model.m);
   const auto add_clusters = [&](PointPack<T> x, auto weight_of) {
@@ -105,7 +118,7 @@ void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double
   } else {
     for_each_pack(task, [&](PointPack<T> x, Index) {
       const Pack<T> nearest = find_nearest<Prototype, true>(task, x, shares).distance2;
-      const auto [total, scale] = to_shares<true>(shares, task.count, nearest, m);
+      const auto [total, scale] = to_shares<true>(task, shares, nearest);
       const Pack<T> weight = scale * x.weight();
       add_to(objective, weight * total, nearest);  // eq. 1 and 6, summed over the clusters
       add_clusters(x, [&](Index k) { return shares[k] * weight; });
@@ -139,7 +152,7 @@ double assign(const ClusterTask<T>& task, T* scratch, T* labels, T* memberships)
       add_to(objective, x.weight(), if_present(nearest.distance2, 0));
       return;
     }
-    const auto [total, scale] = to_shares<false>(shares, task.count, nearest.distance2, m);
+    const auto [total, scale] = to_shares<false>(task, shares, nearest.distance2);
     add_to(objective, x.weight(), if_present(scale * total * nearest.distance2, 0));
     if (memberships == nullptr) return;
     T* out = memberships + first / tile_size * task.count * tile_size + first % tile_size;

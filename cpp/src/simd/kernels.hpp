@@ -29,10 +29,10 @@ struct ClusterTask {
 template <class T>
 struct ClusterKernels {
   // Adds n_sums sums a cluster, and then the objective, to `sums`. The aligned scratch holds
-  // count * (tile_size + n_sums * max_lanes) values.
+  // (count + 1) * (tile_size + n_sums * max_lanes) values.
   void (*accumulate)(const ClusterTask<T>& task, Index n_sums, T* scratch, double* sums);
   // Writes each point's label and, unless null, its memberships as (tiles, count, tile_size).
-  // Returns the objective. The aligned scratch holds count * tile_size values.
+  // Returns the objective. The aligned scratch holds (count + 1) * tile_size values.
   double (*assign)(const ClusterTask<T>& task, T* scratch, T* labels, T* memberships);
   // Writes min(before, squared distance to the first prototype), and returns its weighted sum.
   double (*shorten)(const ClusterTask<T>& task, const T* before, T* after);

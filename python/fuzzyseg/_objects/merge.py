@@ -12,7 +12,7 @@ from fuzzyseg import _core
 from fuzzyseg._objects.foreground import Foreground
 from fuzzyseg._overlap import best_matching, overlaps, renumber
 from fuzzyseg._types import Array, Floats
-from fuzzyseg.cluster._driver import Driver
+from fuzzyseg.cluster._driver import Driver, Model
 
 
 class Claims(NamedTuple):
@@ -115,7 +115,7 @@ def distribute_by_fcm(
     features = np.array([intensity, *locations], np.float32)
     start = _start_centers(features, claims, connected)
     driver = Driver(n_threads=foreground.prepared.n_threads)
-    centers = driver.fit(features.T, _core.Kind.center, m, len(start), start).prototypes.rows
+    centers = driver.fit(features.T, Model(m=m), len(start), start).prototypes.rows
 
     # The nearer centre has the higher membership.
     low, high = claims.low[left], claims.high[left]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, Unpack, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -11,7 +10,7 @@ from fuzzyseg._image import ImageLike, as_image, prepare
 from fuzzyseg._objects.foreground import Foreground, find_foreground
 from fuzzyseg._overlap import by_first_pixel
 from fuzzyseg._types import Array, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
-from fuzzyseg.cluster._driver import TOL, Driver
+from fuzzyseg.cluster._driver import TOL, Driver, Model
 from fuzzyseg.cluster._ellipses import ellipses_of
 
 # On filled areas a better optimum is worse objects, since concentric rings win. So there is one
@@ -70,9 +69,7 @@ class ShellFitter:
     def fit(self, foreground: Foreground, kind: _core.Kind) -> tuple[Array, Floats]:
         """Each foreground pixel's object, from 1 by first pixel, and the objects' rows."""
         points = foreground.coordinates()
-        prototypes = self.driver.fit(points, kind, self.m, self.count).prototypes
-        if not len(prototypes):
-            return np.zeros(0, np.int32), prototypes.rows
+        prototypes = self.driver.fit(points, Model(kind, self.m), self.count).prototypes
         labels, order = by_first_pixel(prototypes.assign(points, self.driver.n_threads)[0])
         unit = min(foreground.prepared.image.spacing or [1])
         return labels + 1, prototypes.rows[order] * unit

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._image.appearance import appearance
+from fuzzyseg._image.smoothing import smoothed
 from fuzzyseg._models import fitted
 from fuzzyseg._moments import shapes_of
-from fuzzyseg._objects.smoothing import smoothed
 from fuzzyseg._objects.threshold import Polarity, find_objects
 from fuzzyseg._overlap import by_first_pixel
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Mask

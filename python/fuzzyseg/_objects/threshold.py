@@ -9,64 +9,81 @@ import numpy as np
 from fuzzyseg import _core
 from fuzzyseg._image import Prepared
 from fuzzyseg._image.scale import even_sample
-from fuzzyseg._objects.smoothing import smoothed
+from fuzzyseg._image.smoothing import blurred, smoothed
 from fuzzyseg._types import Array, Floats, Mask
 
 Polarity: TypeAlias = Literal["auto", "bright", "dark"]
 
-# A pixel is an object's if it is above a share of the brightest nearby, so that dim objects are
-# found beside bright ones. That level is kept within bounds around Otsu's threshold.
-PEAK_SHARE = 0.4
-LOWEST, HIGHEST = 0.4, 1.1
-SEED = 0.7  # each object reaches this share of Otsu's threshold
-REACH = 1.5  # of "nearby", in typical radii
-FLOOR_SIGMAS, SEED_SIGMAS = 2.5, 6.0  # the same two levels, in the background's deviations
+# Heights are measured from the background. Otsu's threshold sets their scale, and noise a floor.
+EDGE_SHARE = 0.8  # an outline lies at this share of the height of the edges around it
+LOWEST, HIGHEST = 0.2, 2  # but within these multiples of Otsu's threshold
+FLOOR_SIGMAS, SEED_SIGMAS = 2, 5  # the second, like Otsu's threshold, is reached by every object
+COMPRESSION = 0.7  # a power that keeps a few bright objects from outweighing the dim ones
 SPECK_SHARE, SPECK_PIXELS = 0.05, 12
-CELLS = 6  # along the longest side, of the background's grid
+CELLS = 6  # of the background's grid, along the longest side
 
 
 def find_objects(
     prepared: Prepared, grey: Floats, polarity: Polarity, flatten: bool, fill_holes: bool, min_size: int | None
 ) -> Mask:
-    from scipy import ndimage
-
     valid = prepared.valid()
     pixels = np.flatnonzero(valid)[even_sample(prepared.survey.n_valid, 16_384)]
     values = smoothed(prepared, grey, 1)
-    trend = _trend(values, pixels, flatten)
-    heights = values - trend
-    if polarity == "dark" or (polarity == "auto" and _objects_are_dark(heights, pixels)):
-        heights = -heights
-    for _ in range(2):
-        ground = heights < _otsu(heights.take(pixels)) * 0.7 + 0.3 * np.quantile(heights.take(pixels), 0.1)
-        heights -= _background(prepared, heights, ground, flatten)
-    sample = heights.take(pixels)
-    below = sample[sample <= 0]
-    sigma = 1.48 * float(np.median(-below)) if len(below) else 0
-    otsu = max(_otsu(heights[valid]), 1e-4)
-
+    heights = _heights(prepared, values, pixels, polarity, flatten)
     heights[~valid] = 0
-    sure = heights > max(otsu, SEED_SIGMAS * sigma)
-    sizes = np.bincount(_core.label_pieces(sure, True, prepared.n_threads)[0][sure])[1:]
-    if not len(sizes):
-        return sure
-    radius = _typical_radius(prepared, sure)
-    window = [2 * round(REACH * radius / size) + 1 for size in prepared.spacing]
-    levels = PEAK_SHARE * ndimage.maximum_filter(heights, np.minimum(window, heights.shape).tolist())
+    sigma = _deviation(heights.take(pixels), (grey - values).take(pixels))
+    soft = np.maximum(heights, 0) ** np.float32(COMPRESSION)
+    otsu = max(math.pow(_otsu(soft[valid]), 1 / COMPRESSION), 1e-4)
+    seeds = heights > max(otsu, SEED_SIGMAS * sigma)
+    if not seeds.any():
+        return seeds
+
+    radius = _typical_radius(prepared, seeds)
     floor = max(LOWEST * otsu, FLOOR_SIGMAS * sigma)
+    levels = EDGE_SHARE * _edge_heights(prepared, soft, otsu, radius)
     objects = heights > np.clip(levels, floor, max(HIGHEST * otsu, floor))
     if fill_holes:
         objects = _filled(prepared, objects, valid)
-
-    pieces, count = _core.label_pieces(objects, True, prepared.n_threads)
-    seeded = np.zeros(count + 1, bool)
-    seeded[pieces[heights > max(SEED * otsu, SEED_SIGMAS * sigma)]] = True
-    sizes = np.bincount(pieces[objects], minlength=count + 1)
     if min_size is None:
-        typical = (4.2 * radius**3 if prepared.is_volume else 3.1 * radius**2) / math.prod(prepared.spacing)
-        min_size = max(SPECK_PIXELS, round(SPECK_SHARE * typical))
-    kept = seeded & (sizes >= min_size)
-    return _core.relabel(pieces, kept[1:].astype(np.int32), prepared.n_threads) > 0
+        typical = 4.2 * radius**3 if prepared.is_volume else 3.1 * radius**2
+        min_size = max(SPECK_PIXELS, round(SPECK_SHARE * typical / math.prod(prepared.spacing)))
+    pieces, count = _core.label_pieces(objects, True, prepared.n_threads)
+    kept = np.zeros(count + 1, np.int32)
+    kept[pieces[seeds]] = 1
+    kept[np.bincount(pieces[objects], minlength=count + 1) < min_size] = 0
+    return _core.relabel(pieces, kept[1:], prepared.n_threads) > 0
+
+
+def _heights(prepared: Prepared, values: Floats, pixels: Array, polarity: Polarity, flatten: bool) -> Floats:
+    """How far each pixel stands out from the background, in the objects' direction."""
+    heights = values - _trend(values, pixels, flatten)
+    if polarity == "dark" or (polarity == "auto" and _objects_are_dark(heights, pixels)):
+        heights = -heights
+    for _ in range(2):
+        sample = heights.take(pixels)
+        ground = heights <= 0.6 * _otsu(sample) + 0.4 * np.quantile(sample, 0.1)
+        heights -= _background(prepared, heights, ground, flatten)
+    return heights
+
+
+def _deviation(heights: Floats, removed_by_smoothing: Floats) -> float:
+    """Of the background. Its unevenness counts in full only as far as noise could explain it."""
+    depths = -heights[heights <= 0]
+    unevenness = 1.48 * float(np.median(depths)) if len(depths) else 0
+    return 0.3 * unevenness + min(unevenness, 1.5 * float(np.median(np.abs(removed_by_smoothing))))
+
+
+def _edge_heights(prepared: Prepared, soft: Floats, otsu: float, radius: float) -> Floats:
+    """The mean height nearby, weighted by slope (Kittler, Illingworth and Föglein 1985)."""
+    slopes = np.zeros_like(soft)
+    for axis, size in enumerate(prepared.spacing):
+        if soft.shape[axis] > 1:
+            slopes += np.square(np.gradient(soft, size, axis=axis))
+    slopes *= soft > (0.1 * otsu) ** COMPRESSION
+    sums = blurred(prepared, np.array([slopes * soft, slopes]), 1.2 * radius)
+    weighted, weights = blurred(prepared, sums, 0.9 * radius)
+    prior = 0.05 * float(slopes.mean()) + 1e-12  # far from any edge, it is Otsu's threshold
+    return np.asarray(((weighted + prior * otsu**COMPRESSION) / (weights + prior)) ** (1 / COMPRESSION))
 
 
 def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
@@ -91,15 +108,17 @@ def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
 
 
 def _objects_are_dark(heights: Floats, pixels: Array) -> bool:
-    """The background is what lines the frame. If that is unclear, objects are the longer tail."""
+    """The background is what lines the frame. If that is unclear, it is the more uniform class."""
     sample = heights.take(pixels).astype(np.float64)
     faces = [heights.take([0, -1], axis).ravel() for axis in range(3) if heights.shape[axis] > 2]
     frame = np.concatenate([*faces, sample[:1]])
     frame = frame[~np.isnan(frame)]
-    bright_share = np.mean(frame > _otsu(sample))
+    level = _otsu(sample)
+    bright_share = np.mean(frame > level)
     if len(frame) > 8 and abs(bright_share - 0.5) > 0.3:
         return bool(bright_share > 0.5)
-    return bool(np.nanmean((heights - np.float32(np.median(sample))) ** 3) < 0)
+    dark, bright = heights[heights <= level], heights[heights > level]
+    return bool(len(bright) and dark.std() > bright.std())
 
 
 def _background(prepared: Prepared, heights: Floats, ground: Mask, flatten: bool) -> Floats:

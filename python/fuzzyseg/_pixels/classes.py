@@ -7,7 +7,7 @@ from typing import Literal, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyseg import _checks, _core
+from fuzzyseg import _checks
 from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepare
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
 from fuzzyseg.cluster._driver import (
@@ -16,6 +16,7 @@ from fuzzyseg.cluster._driver import (
     TOL,
     Driver,
     Fit,
+    Model,
     Prototypes,
     checked_init,
     warn_unless_all_used,
@@ -51,8 +52,6 @@ class FuzzyClasses(Classes):
     def memberships(self) -> Floats:
         """(*spatial_shape, n) float32, 0 where there is no data. Computed on first use."""
         shape = (*self.labels.shape, len(self.centers))
-        if not len(self.centers):
-            return np.zeros(shape, np.float32)
         return self._prototypes.memberships(self._points, self._n_threads).reshape(shape)
 
 
@@ -179,8 +178,6 @@ def label_dark_to_bright(
     prepared: Prepared, prototypes: Prototypes, points: Floats
 ) -> tuple[Labels, Prototypes]:
     """Each point's class, 1..n without gaps or 0 for NaN, and the classes in that order."""
-    if not len(prototypes):
-        return np.zeros(len(points), np.int32), prototypes
     brightness = prepared.brightness(prototypes.rows.T[: len(prepared.features)])
     prototypes = prototypes.take(np.lexsort([*prototypes.rows.T[::-1], brightness]))
     labels, _, prototypes = prototypes.assign_without_gaps(points, prepared.n_threads)
@@ -204,12 +201,12 @@ def _classify_pixels(
 
     points, strays = points_of(prepared.tamed()), prepared.survey.strays
     weights = None if strays is None else (~strays).ravel().astype(np.float32)
-    fit = driver.fit(points, _core.Kind.center, m, count, start, weights)
+    fit = driver.fit(points, Model(m=m), count, start, weights)
     labels, prototypes = label_dark_to_bright(prepared, fit.prototypes, points)
     if len(prototypes) < count and strays is not None:
         # Too little else is in the picture, so the isolated pixels are its subject.
         points = points_of(prepared.features)
-        fit = driver.fit(points, _core.Kind.center, m, count, start)
+        fit = driver.fit(points, Model(m=m), count, start)
         labels, prototypes = label_dark_to_bright(prepared, fit.prototypes, points)
     driver.warn_unless_converged(fit.converged)
     warn_unless_all_used(count, len(fit.prototypes), len(prototypes))

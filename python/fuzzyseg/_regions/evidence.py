@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyseg import _core
 from fuzzyseg._image.appearance import Appearance
 from fuzzyseg._types import Floats, Labels
-from fuzzyseg.cluster._driver import Driver
+from fuzzyseg.cluster._driver import Driver, Model
 
 HISTOGRAM_SAMPLE = 8192
 
@@ -74,7 +74,7 @@ def _histograms(planes: Floats, bins: int, labels: Labels, count: int, n_threads
     step = (labels.size if inside is None else len(inside)) // HISTOGRAM_SAMPLE | 1
     sample = points[:, ::step] if inside is None else points[:, inside[::step]]
     driver = Driver(n_init=1, max_iter=4, tol=0, n_threads=n_threads)
-    cells = driver.fit(sample.T, _core.Kind.center, 1, bins).prototypes
+    cells = driver.fit(sample.T, Model(), bins).prototypes
     codes = labels.ravel() * np.intp(bins) + np.maximum(cells.assign(points.T, n_threads)[0], 0)
     return np.bincount(codes, minlength=(count + 1) * bins).reshape(-1, bins)[1:].astype(np.float32)
 

@@ -16,7 +16,7 @@ from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import grow
 from fuzzyseg._regions.working_copy import cropped
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
-from fuzzyseg.cluster._driver import Driver
+from fuzzyseg.cluster._driver import Driver, Model
 
 STRENGTH_STEP = 0.04  # a border's weight falls by e for each such step in its strength
 MIN_AFFINITY = 1e-6
@@ -60,7 +60,7 @@ def mean_shift_kmeans(
     # Strays count in full only if too little else is in the picture.
     for features in (prepared.tamed(), prepared.features):
         areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
-        fit = driver.fit(means.T, _core.Kind.center, 1, count, weights=areas)
+        fit = driver.fit(means.T, Model(), count, weights=areas)
         classes, prototypes = label_dark_to_bright(prepared, fit.prototypes, means.T)
         if len(prototypes) == count:
             break

@@ -1,6 +1,5 @@
 """The two merge scores: the maps that each looks at, and the network that weighs their cues."""
 
-import math
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image.appearance import Appearance, appearance
+from fuzzyseg._image.smoothing import blurred
 from fuzzyseg._models import Network, fitted
 from fuzzyseg._regions.boundaries import boundary_maps
 from fuzzyseg._regions.evidence import Evidence, Maps, gather
@@ -50,7 +50,7 @@ def fitted_maps(view: Appearance) -> Maps:
     def enlarged(small: Floats) -> Floats:
         return _core.resample(small, grid, n_threads)
 
-    blurred = partial(_blurred, n_threads=n_threads)
+    blur = partial(blurred, prepared)
 
     small = reduced(prepared)
     fine, coarse = boundary_maps(
@@ -62,12 +62,12 @@ def fitted_maps(view: Appearance) -> Maps:
         "coarse chance": enlarged(coarse),
         "peaks": chance * chance * chance,
         "gaps": 1 / (chance + 0.02),
-        "prominence": enlarged(fine / (blurred(fine, 7) + 0.02)),
+        "prominence": enlarged(fine / (blur(fine, 7) + 0.02)),
     }
 
     lightness = planes[:1]
-    smooth, smoother = blurred(lightness, 2), blurred(lightness, 4)
-    roughness = [blurred(np.abs(lightness - smooth), 3), blurred(np.abs(smooth - smoother), 4)]
+    smooth, smoother = blur(lightness, 2), blur(lightness, 4)
+    roughness = [blur(np.abs(lightness - smooth), 3), blur(np.abs(smooth - smoother), 4)]
     texture = np.sqrt(np.concatenate(roughness))
     places = np.indices(grid, np.float32)[1:] * np.float32(1 / prepared.side)
     vectors = {
@@ -93,14 +93,9 @@ def hand_set(names: list[str], terms: dict[str, tuple[float, float, float]]) -> 
 
 def _classic_maps(view: Appearance) -> Maps:
     planes = view.planes
-    detail = planes - _blurred(planes, 2, view.prepared.n_threads)
+    detail = planes - blurred(view.prepared, planes, 2)
     roughness = np.linalg.norm(detail, axis=0, keepdims=True)
     return Maps({}, {"roughness": roughness}, {"color": planes}, {"color": (planes, 32)})
-
-
-def _blurred(values: Floats, width: int, n_threads: int) -> Floats:
-    shape = [math.ceil(length / width) for length in values.shape[1:]]
-    return _core.resample(_core.resample(values, shape, n_threads), values.shape[1:], n_threads)
 
 
 def _grain(lightness: Floats) -> Floats:

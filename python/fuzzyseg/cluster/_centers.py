@@ -2,9 +2,9 @@
 
 from numpy.typing import ArrayLike
 
-from fuzzyseg import _checks, _core
+from fuzzyseg import _checks
 from fuzzyseg._types import Auto, Rng
-from fuzzyseg.cluster._driver import MAX_ITER, N_INIT, TOL, Driver, as_points, checked_init
+from fuzzyseg.cluster._driver import MAX_ITER, N_INIT, TOL, Driver, Model, as_points, checked_init
 from fuzzyseg.cluster._fitting import fit_and_label
 from fuzzyseg.cluster._results import FuzzyClustering, KMeansClustering
 
@@ -47,7 +47,7 @@ def fcm(
     driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
     points = as_points(X, copy=True)  # the result keeps them, for its memberships
     start = checked_init(init, count, points.shape[1])
-    prototypes, fields = fit_and_label(points, _core.Kind.center, m, count, start, driver)
+    prototypes, fields = fit_and_label(points, Model(m=m), count, start, driver)
     return FuzzyClustering(centers=prototypes.rows.astype(points.dtype), _points=points, **fields)
 
 
@@ -73,5 +73,5 @@ def kmeans(
     driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
     points = as_points(X)
     start = checked_init(init, count, points.shape[1])
-    prototypes, fields = fit_and_label(points, _core.Kind.center, 1, count, start, driver)
+    prototypes, fields = fit_and_label(points, Model(), count, start, driver)
     return KMeansClustering(centers=prototypes.rows.astype(points.dtype), **fields)

@@ -1,6 +1,7 @@
 """The alternating-optimisation kernel, as every clustering function calls it."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,19 +9,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._types import Array, Floats, Labels, Rng
+from fuzzyseg._types import Array, Auto, Floats, Labels, Rng
 
 MAX_ITER = 5000
 TOL = 1e-4
 N_INIT = 10
 
 
+AUTOMATIC = 0  # as a noise distance or a count of shells
+
+
+class Model(NamedTuple):
+    """As in cpp/include/fuzzyseg/model.hpp."""
+
+    kind: _core.Kind = _core.Kind.center
+    m: float = 1  # 1 for hard clusters
+    noise_distance: float = math.inf
+    min_size: float = 0
+    max_size: float = math.inf
+
+
 @dataclass(frozen=True, eq=False)
 class Prototypes:
     """One row a cluster, laid out as `Kind` describes in cpp/include/fuzzyseg/model.hpp."""
 
-    kind: _core.Kind
-    m: float  # 1 for hard clusters
+    model: Model
     rows: Floats
 
     def __len__(self) -> int:
@@ -30,8 +43,10 @@ class Prototypes:
         return dataclasses.replace(self, rows=self.rows[clusters])
 
     def assign(self, points: Floats, n_threads: int) -> tuple[Labels, float]:
-        """Each point's nearest cluster, or -1 if it is NaN, and the objective."""
-        labels, _, objective = _core.assign(points, self.kind, self.m, self.rows, False, n_threads)
+        """Each point's nearest cluster, or -1 for noise and NaN, and the objective."""
+        if not len(self):
+            return np.full(len(points), -1, np.int32), 0
+        labels, _, objective = _core.assign(points, self.model, self.rows, False, n_threads)
         return labels, objective
 
     def assign_without_gaps(
@@ -43,10 +58,12 @@ class Prototypes:
         if len(winners) == len(self):
             return labels, objective, self
         kept = self.take(winners)
-        return (*kept.assign(points, n_threads), kept) if len(kept) else (labels, objective, kept)
+        return (*kept.assign(points, n_threads), kept)
 
     def memberships(self, points: Floats, n_threads: int) -> Floats:
-        return _core.assign(points, self.kind, self.m, self.rows, True, n_threads)[1].T
+        if not len(self):
+            return np.zeros((len(points), 0), points.dtype)
+        return _core.assign(points, self.model, self.rows, True, n_threads)[1].T
 
 
 class Fit(NamedTuple):
@@ -80,8 +97,7 @@ class Driver:
     def fit(
         self,
         points: Floats,
-        kind: _core.Kind,
-        m: float,
+        model: Model,
         count: int,
         start: Floats | None = None,
         weights: Floats | None = None,
@@ -89,11 +105,11 @@ class Driver:
         """Fit `count` clusters, or as many as there are distinct points. NaN points are skipped."""
         stopping = (self.max_iter, self.tol, self.n_threads)
         if start is None:
-            found = _core.fit(points, weights, kind, m, count, self.n_init, self.seed, *stopping)
+            found = _core.fit(points, weights, model, count, self.n_init, self.seed, *stopping)
         else:
-            found = _core.fit_from(points, weights, kind, m, start, *stopping)
-        rows, n_iter, converged = found
-        return Fit(Prototypes(kind, m, rows), n_iter, converged)
+            found = _core.fit_from(points, weights, model, start, *stopping)
+        rows, noise_distance, n_iter, converged = found
+        return Fit(Prototypes(model._replace(noise_distance=noise_distance), rows), n_iter, converged)
 
     def warn_unless_converged(self, converged: bool) -> None:
         if self.tol > 0 and not converged:
@@ -141,3 +157,9 @@ def warn_unless_all_used(asked: int, fitted: int, used: int) -> None:
             f"only {used} of {fitted} clusters are the nearest to any point: their prototypes "
             "coincide, so try fewer clusters, a lower m or another init"
         )
+
+
+def checked_noise_distance(noise_distance: float | Auto | None) -> float:
+    if noise_distance is None:
+        return math.inf
+    return AUTOMATIC if _checks.is_auto(noise_distance) else _checks.above("noise_distance", noise_distance)

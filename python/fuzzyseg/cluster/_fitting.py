@@ -4,16 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyseg import _core
 from fuzzyseg._types import Floats
-from fuzzyseg.cluster._driver import Driver, Prototypes, clusters_in_use, warn_unless_all_used
+from fuzzyseg.cluster._driver import (
+    Driver,
+    Model,
+    Prototypes,
+    clusters_in_use,
+    warn_unless_all_used,
+)
 
 
 def fit_and_label(
-    points: Floats, kind: _core.Kind, m: float, count: int, start: Floats | None, driver: Driver
+    points: Floats, model: Model, count: int, start: Floats | None, driver: Driver
 ) -> tuple[Prototypes, dict[str, Any]]:
     """The fitted prototypes, and the fields that all their results have."""
-    prototypes, n_iter, converged = driver.fit(points, kind, m, count, start)
+    prototypes, n_iter, converged = driver.fit(points, model, count, start)
     driver.warn_unless_converged(converged)
     if start is None:  # so that the order does not depend on the seed
         prototypes = prototypes.take(np.lexsort(prototypes.rows.T[::-1]))

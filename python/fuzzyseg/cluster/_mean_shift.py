@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._types import Auto, Floats
-from fuzzyseg.cluster._driver import MAX_ITER, Driver, Prototypes, as_points
+from fuzzyseg.cluster._driver import MAX_ITER, Driver, Model, Prototypes, as_points
 from fuzzyseg.cluster._results import ModeClustering
 
 BANDWIDTH_SAMPLE = 200
@@ -41,11 +41,11 @@ def mean_shift(
     radius = (
         _estimate(points) if _checks.is_auto(bandwidth) else _checks.above("bandwidth", bandwidth)
     )
-    rows, n_iter, converged = _core.find_modes(
+    rows, _, n_iter, converged = _core.find_modes(
         points, radius, driver.max_iter, driver.tol, driver.n_threads
     )
     driver.warn_unless_converged(converged)
-    modes = Prototypes(_core.Kind.center, 1, rows)
+    modes = Prototypes(Model(), rows)
     labels, _, modes = modes.assign_without_gaps(points, driver.n_threads)
     centers = modes.rows.astype(points.dtype)
     return ModeClustering(labels, centers, n_iter, converged, modes, driver.n_threads, radius)

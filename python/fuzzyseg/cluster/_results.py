@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from fuzzyseg import _core
 from fuzzyseg._types import Floats, Labels
 from fuzzyseg.cluster._driver import Prototypes, as_points
 
@@ -15,7 +17,7 @@ class Clustering:
 
     Attributes
     ----------
-    labels : (n_samples,) int32, from 0.
+    labels : (n_samples,) int32, from 0, or -1 for noise.
     centers : (n_clusters, n_features), in the points' precision.
     n_iter : the rounds that ran on all the points.
     converged : whether `tol` was met.
@@ -62,9 +64,15 @@ class FuzzyClustering(Clustering):
     objective: float
     _points: Floats = field(repr=False)
 
+    @property
+    def noise_distance(self) -> float | None:
+        """The one that was used."""
+        distance = self._prototypes.model.noise_distance
+        return distance if distance < np.inf else None
+
     @cached_property
     def memberships(self) -> Floats:
-        """(n_samples, n_clusters), each row summing to 1. Computed on first use."""
+        """(n_samples, n_clusters), each row summing to 1 less the noise. Computed on first use."""
         return self._prototypes.memberships(self._points, self._n_threads)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -73,14 +81,36 @@ class FuzzyClustering(Clustering):
 
 
 @dataclass(frozen=True, eq=False)
-class RingClustering(FuzzyClustering):
+class ShellClustering(FuzzyClustering):
+    """Adds how well each shape fits the points that have its label. Computed on first use."""
+
+    @property
+    def residuals(self) -> Floats:
+        """(n_clusters,), their root-mean-square distance from it."""
+        return self._quality[0]
+
+    @property
+    def coverages(self) -> Floats:
+        """(n_clusters,), the share of its outline that has points."""
+        return self._quality[1]
+
+    @cached_property
+    def _quality(self) -> tuple[Floats, Floats]:
+        shells = self._prototypes
+        if not len(shells):
+            return np.zeros(0), np.zeros(0)
+        return _core.describe_shells(self._points, shells.model, shells.rows, self._n_threads)
+
+
+@dataclass(frozen=True, eq=False)
+class RingClustering(ShellClustering):
     """Adds `radii`, (n_clusters,)."""
 
     radii: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class EllipseClustering(FuzzyClustering):
+class EllipseClustering(ShellClustering):
     """Adds the ellipses' shapes.
 
     Attributes

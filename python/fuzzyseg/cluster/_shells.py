@@ -1,12 +1,22 @@
 """Fuzzy rings (FKR) and ellipses (FKE) on point sets."""
 
+import math
 from typing import Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._types import Auto, Floats, Rng
-from fuzzyseg.cluster._driver import MAX_ITER, TOL, Driver, as_points, checked_init
+from fuzzyseg.cluster._driver import (
+    AUTOMATIC,
+    MAX_ITER,
+    TOL,
+    Driver,
+    Model,
+    as_points,
+    checked_init,
+    checked_noise_distance,
+)
 from fuzzyseg.cluster._ellipses import ellipses_of, rows_of
 from fuzzyseg.cluster._fitting import fit_and_label
 from fuzzyseg.cluster._results import EllipseClustering, RingClustering
@@ -18,10 +28,12 @@ SHELL_STARTS = 24
 
 def fkr(
     X: ArrayLike,
-    n_clusters: int,
+    n_clusters: int | Auto,
     *,
     m: float = 2.0,
     solver: Solver = "geometric",
+    noise_distance: float | Auto | None = None,
+    radius_range: tuple[float, float] | None = None,
     init: ArrayLike | Auto = "auto",
     n_init: int = SHELL_STARTS,
     max_iter: int = MAX_ITER,
@@ -34,11 +46,14 @@ def fkr(
     Parameters
     ----------
     X : (n_samples, n_features), with 2 to 16 features.
-    n_clusters : at most 256.
+    n_clusters : at most 256, or "auto" to find every shape that stands out from its surroundings.
+    noise_distance : points further than this from every shape are clutter, and get the label -1.
+        "auto" follows the scatter of the shapes' own points. With None, every point is a shape's.
+    radius_range : (smallest, largest), for the radius or for both semi-axes.
     solver : "geometric" takes damped Gauss-Newton steps. "paper" is the literal eq. 2 to 4,
         which have the same fixed points but creep on partial arcs.
     init : rows of the centre and then the radius, or "auto" for the best of `n_init` starts:
-        from FCM, concentric, and random.
+        from FCM, concentric, random, and grown along the curves.
 
     The other parameters are those of `fcm`.
 
@@ -49,22 +64,25 @@ def fkr(
     >>> np.sort(fs.cluster.fkr(np.vstack([circle, 3 * circle]), 2).radii).round(2).tolist()
     [1.0, 3.0]
     """
-    kind, count, m = _checked_model("ring", solver, n_clusters, m)
+    model = _checked_model("ring", solver, m, noise_distance, radius_range)
+    count = _checked_count(n_clusters, init)
     driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
     points = _shell_points(X, _core.max_shell_features)
     start = checked_init(init, count, points.shape[1] + 1)
     _warn_if_underdetermined(points, count, points.shape[1] + 1)
-    prototypes, fields = fit_and_label(points, kind, m, count, start, driver)
+    prototypes, fields = fit_and_label(points, model, count, start, driver)
     rows = prototypes.rows.astype(points.dtype)
     return RingClustering(centers=rows[:, :-1], radii=rows[:, -1], _points=points, **fields)
 
 
 def fke(
     X: ArrayLike,
-    n_clusters: int,
+    n_clusters: int | Auto,
     *,
     m: float = 2.0,
     solver: Solver = "geometric",
+    noise_distance: float | Auto | None = None,
+    radius_range: tuple[float, float] | None = None,
     init: ArrayLike | Auto = "auto",
     n_init: int = SHELL_STARTS,
     max_iter: int = MAX_ITER,
@@ -90,24 +108,36 @@ def fke(
     >>> fs.cluster.fke(half, 1).semi_axes.round(2).tolist()
     [[30.0, 10.0]]
     """
-    kind, count, m = _checked_model("ellipse", solver, n_clusters, m)
+    model = _checked_model("ellipse", solver, m, noise_distance, radius_range)
+    count = _checked_count(n_clusters, init)
     driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
     points = _shell_points(X, 2)
     given = checked_init(init, count, 5)
-    start = None if given is None else rows_of(kind, given)
+    start = None if given is None else rows_of(model.kind, given)
     _warn_if_underdetermined(points, count, 5)
-    prototypes, fields = fit_and_label(points, kind, m, count, start, driver)
-    shapes = ellipses_of(kind, prototypes.rows)._asdict()
+    prototypes, fields = fit_and_label(points, model, count, start, driver)
+    shapes = ellipses_of(model.kind, prototypes.rows)._asdict()
     fields |= {name: values.astype(points.dtype) for name, values in shapes.items()}
     return EllipseClustering(_points=points, **fields)
 
 
 def _checked_model(
-    shape: str, solver: Solver, n_clusters: int, m: float
-) -> tuple[_core.Kind, int, float]:
+    shape: str, solver: Solver, m: float, noise_distance: float | Auto | None, radius_range: tuple[float, float] | None
+) -> Model:
     _checks.one_of("solver", solver, ("geometric", "paper"))
-    count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_SHELLS)
-    return _core.Kind[f"{solver}_{shape}"], count, _checks.fuzzifier(m)
+    sizes = _checks.real_array("radius_range", (0, math.inf) if radius_range is None else radius_range)
+    if sizes.shape != (2,) or not (0 <= sizes[0] <= sizes[1] > 0 and sizes[0] < math.inf):
+        raise ValueError(f"radius_range must be (smallest, largest) from 0 up, got {radius_range!r}")
+    noise = checked_noise_distance(noise_distance)
+    return Model(_core.Kind[f"{solver}_{shape}"], _checks.fuzzifier(m), noise, *map(float, sizes))
+
+
+def _checked_count(n_clusters: int | Auto, init: object) -> int:
+    if not _checks.is_auto(n_clusters):
+        return _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_SHELLS)
+    if not isinstance(init, str):
+        raise ValueError('init needs a count, but n_clusters is "auto"')
+    return AUTOMATIC
 
 
 def _shell_points(X: ArrayLike, max_features: int) -> Floats:
