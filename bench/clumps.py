@@ -12,15 +12,24 @@ def field(shape: tuple[int, ...], count: int, radius: float, rng: np.random.Gene
     places = np.moveaxis(np.indices(shape), 0, -1)
     levels, labels = np.ones(shape), np.zeros(shape, np.int32)
     longest, wobble = rng.choice([1, 1.6, 2.5, 4]), rng.choice([0, 0, 0.06, 0.12])
+    darkness = rng.choice([0, 0, rng.uniform(0.3, 0.9)])  # of the seams, which then may wind
+    wavy = 0.3 * darkness
     for _ in range(12 * count):
         if labels.max() == count:
             break
-        semi_axes = radius * rng.uniform(0.7, 1.3) * np.array([rng.uniform(1, longest), *[1] * (ndim - 1)])
+        semi_axes = (
+            radius * rng.uniform(0.7, 1.3) * np.array([rng.uniform(1, longest), *[1] * (ndim - 1)])
+        )
         semi_axes /= (semi_axes[0] / semi_axes[1]) ** 0.3
         center, turn = rng.uniform(0, shape), np.linalg.qr(rng.normal(size=(ndim, ndim)))[0]
-        box = tuple(slice(max(int(c - 1.3 * semi_axes[0]), 0), int(c + 1.3 * semi_axes[0]) + 2) for c in center)
+        box = tuple(
+            slice(max(int(c - 1.3 * semi_axes[0]), 0), int(c + 1.3 * semi_axes[0]) + 2)
+            for c in center
+        )
         units = np.einsum("...i,ij", places[box] - center, turn / semi_axes)
-        level = np.linalg.norm(units, axis=-1) + wobble * np.sin(units @ rng.normal(0, 2, ndim) + rng.uniform(0, 7))
+        level = np.linalg.norm(units, axis=-1) + wobble * np.sin(
+            units @ rng.normal(0, 2, ndim) + rng.uniform(0, 7)
+        )
         inside = level < 1
         taken = np.bincount(labels[box][inside], minlength=labels.max() + 1)[1:]
         if inside.sum() < 8 or taken.sum() > 0.33 * inside.sum():
@@ -29,8 +38,14 @@ def field(shape: tuple[int, ...], count: int, radius: float, rng: np.random.Gene
             continue
         if len(taken) and not taken.any() and rng.random() < 0.7:
             continue
-        labels[box][level < levels[box]] = labels.max() + 1
+        ripple = wavy * np.sin(units @ rng.normal(0, 3, ndim))
+        labels[box][inside & ((level + ripple < levels[box]) | (labels[box] == 0))] = (
+            labels.max() + 1
+        )
         levels[box] = np.minimum(levels[box], level)
     brightness = np.append(0, rng.uniform(1 - rng.uniform(0, 0.6), 1, labels.max()))[labels]
-    image = ndimage.gaussian_filter(brightness * (1 - rng.uniform(0, 0.6) * levels**2), rng.uniform(0, 1))
+    brightness[ndimage.maximum_filter(labels, 3) > labels] *= 1 - darkness
+    image = ndimage.gaussian_filter(
+        brightness * (1 - rng.uniform(0, 0.6) * levels**2), rng.uniform(0, 1)
+    )
     return Scene(20 + 200 * image + rng.normal(0, rng.uniform(0, 10), shape), labels)

@@ -60,20 +60,28 @@ def counted(method: Callable, scene: datasets.Scene) -> np.ndarray:
 
 def mean_error(cases: Scenes, results: Sequence[np.ndarray]) -> float:
     pairs = zip(cases, results, strict=True)
-    return np.mean([fs.metrics.misclassification(case.labels, labels).mean for case, labels in pairs])
+    return np.mean(
+        [fs.metrics.misclassification(case.labels, labels).mean for case, labels in pairs]
+    )
 
 
 def mean_f1(overlap: float, cases: Scenes, results: Sequence[np.ndarray]) -> float:
-    return np.mean([f1(case.labels, labels, overlap) for case, labels in zip(cases, results, strict=True)])
+    return np.mean(
+        [f1(case.labels, labels, overlap) for case, labels in zip(cases, results, strict=True)]
+    )
 
 
 def tuned(method: Callable, cases: Scenes, cost: Callable, **grid: list[float]) -> partial:
-    settings = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    settings = [
+        dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
+    ]
     best = min(settings, key=lambda s: cost(cases, [method(case, **s) for case in cases]))
     return partial(method, **best)
 
 
-def table(title: str, methods: dict[str, Callable], sets: dict[str, Scenes], score: Callable, digits: int) -> None:
+def table(
+    title: str, methods: dict[str, Callable], sets: dict[str, Scenes], score: Callable, digits: int
+) -> None:
     rows = []
     for name, method in methods.items():
         row = [f"{name} {getattr(method, 'keywords', '') or ''}".strip()]
@@ -81,7 +89,9 @@ def table(title: str, methods: dict[str, Callable], sets: dict[str, Scenes], sco
             times, results = zip(*(timed(partial(method, case)) for case in cases), strict=True)
             row.append(f"{score(cases, results):.{digits}f} ({np.mean(times):.1f} ms)")
         rows.append(row)
-    print_table(title, ["Method", *(f"{name} ({len(cases)})" for name, cases in sets.items())], rows)
+    print_table(
+        title, ["Method", *(f"{name} ({len(cases)})" for name, cases in sets.items())], rows
+    )
 
 
 def main() -> None:
@@ -98,7 +108,9 @@ def main() -> None:
     methods = {
         "`split_objects`": partial(counted, fs.split_objects),
         "`fcre`": partial(counted, fs.fcre),
-        "Watershed": tuned(counted_watershed, clumps_of(tuning[::3]), mean_error, sigma=[0, 0.5, 1, 2]),
+        "Watershed": tuned(
+            counted_watershed, clumps_of(tuning[::3]), mean_error, sigma=[0, 0.5, 1, 2]
+        ),
         "Gaussian mixture": mixture,
     }
     sets = {"Nuclei clumps": clumps_of(nuclei), "Held out": clumps_of(held_out), **shapes}
@@ -113,8 +125,14 @@ def main() -> None:
     def ours(scene: datasets.Scene) -> np.ndarray:
         return fs.split_objects(scene.image, foreground=scene.labels > 0)
 
-    whole, title = {"Nuclei images": nuclei, "Held out": held_out}, "True foreground: F1 at IoU 0.75"
-    methods = {"`split_objects`": ours, "Watershed": best_f1(on_foreground, tuning[::2], 0.75, [0.2, 0.5, 1])}
+    whole, title = (
+        {"Nuclei images": nuclei, "Held out": held_out},
+        "True foreground: F1 at IoU 0.75",
+    )
+    methods = {
+        "`split_objects`": ours,
+        "Watershed": best_f1(on_foreground, tuning[::2], 0.75, [0.2, 0.5, 1]),
+    }
     table(title, methods, whole, partial(mean_f1, 0.75), 3)
     for name, cases in shapes.items():  # the watershed is tuned on the very cases
         methods["Watershed"] = best_f1(on_foreground, cases[:25], 0.75, [2, 5, 15])

@@ -63,7 +63,9 @@ REGION_METHODS = {
     "mean_shift": lambda image, count=3, **options: fs.mean_shift(image, **options),
     **{f.__name__: _counted(f) for f in (fs.ncut, fs.mean_shift_ncut, fs.segment)},
 }
-OBJECT_METHODS = {f.__name__: _on_all_pixels(f) for f in (fs.fkr, fs.fke, fs.fcre)}
+OBJECT_METHODS = {
+    f.__name__: _on_all_pixels(f) for f in (fs.fkr, fs.fke, fs.fcre, fs.split_objects)
+}
 METHODS = CLASS_METHODS | REGION_METHODS | OBJECT_METHODS
 
 

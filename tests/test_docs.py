@@ -4,6 +4,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -32,3 +33,11 @@ def test_manual(page, tmp_path, monkeypatch):
     for example in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         exec(example, names)
     assert names["fs"] is fs
+
+
+@pytest.mark.parametrize("script", ROOT.glob("examples/*.py"), ids=lambda script: script.name)
+def test_examples(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(script)
+    (picture,) = tmp_path.iterdir()
+    assert fs.io.read_image(picture).data.std() > 20

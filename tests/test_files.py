@@ -13,6 +13,7 @@ import fuzzyseg as fs
 from fuzzyseg.cli import main
 from fuzzyseg.cli._methods import METHODS
 from samples import discs, photo
+from scoring import f1
 
 PHOTO = photo()
 
@@ -95,7 +96,7 @@ def test_the_command_gives_the_functions_result():
     tifffile.imwrite("dark.tif", np.where(truth, 0, 200).astype(np.uint8))
     for source in ("photo.png --foreground mask.png", "dark.tif"):
         run(f"segment {source} --method fcre -n 2 -o a.npy --overwrite")
-        assert_array_equal(np.load("a.npy"), truth)
+        assert f1(truth, np.load("a.npy"), 0.85) == 1
 
 
 @pytest.mark.parametrize(

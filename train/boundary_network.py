@@ -94,7 +94,9 @@ def random_batch(examples: list[np.ndarray], rng: np.random.Generator) -> list[t
 
 
 def fit(rng: np.random.Generator) -> dict[str, np.ndarray]:
-    examples = [example(rescaled(photo, scale)) for photo in datasets.bsds("train") for scale in SCALES]
+    examples = [
+        example(rescaled(photo, scale)) for photo in datasets.bsds("train") for scale in SCALES
+    ]
     network = Network().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), fused=True)
     losses = []

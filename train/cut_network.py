@@ -18,8 +18,8 @@ from fuzzyseg._objects.split import scene_of
 from fuzzyseg._objects.threshold import find_objects
 from perceptron import regress
 
-WIDTHS = [24]
-ROUNDS = 3
+WIDTHS = [32, 8]
+STEPS = (3000, 3000, 20_000)  # in each round
 FIRST_SCENE_SEED = 1000  # the benchmarks use lower ones
 
 
@@ -30,24 +30,36 @@ class Example:
         prepared = prepare(fs.Image(image, channel_axis=None if is_volume else "auto"), "auto", 1)
         planes = appearance(prepared, principal=True).planes
         self.truth, self.weight = truth.reshape(prepared.grid).astype(np.int32), weight
-        objects = self.truth > 0 if foreground else find_objects(prepared, planes[0], "auto", True, True, None)
+        objects = (
+            self.truth > 0
+            if foreground
+            else find_objects(prepared, planes[0], "auto", True, True, None)
+        )
         self.scene = scene_of(prepared, planes, objects)
         # Found pixels beyond a true outline belong to the nearest object.
         nearest = ndimage.distance_transform_edt(self.truth == 0, return_indices=True)[1]
         self.truth = self.truth[tuple(nearest)] * objects
         self.sizes = np.bincount(self.truth.ravel())
 
-    def sample_cuts(self, network: Network | None, rng: np.random.Generator) -> list[list[np.ndarray]]:
+    def sample_cuts(
+        self, network: Network | None, rng: np.random.Generator
+    ) -> list[list[np.ndarray]]:
         """Cues, targets and weights, for the true objects at first and then for the network's."""
         labels = self.truth
         if network is None:
-            network = Network(np.ones(_core.n_cut_cues, "f4"), [], np.zeros(_core.n_cut_cues + 1, "f4"))
+            network = Network(
+                np.ones(_core.n_cut_cues, "f4"), [], np.zeros(_core.n_cut_cues + 1, "f4")
+            )
         else:
             labels = _core.split_objects(self.scene, network, 0, rng.uniform(0.2, 0.6), 4, 1)[0]
         pieces = connected_groups(_core.label_pieces(labels, True, 1)[0], rng)
         proposals = _core.propose_cuts(self.scene, network, pieces)
         return [
-            [cues.reshape(count, -1), self.qualities(piece, sides.reshape(count, -1)), np.full(count, self.weight)]
+            [
+                cues.reshape(count, -1),
+                self.qualities(piece, sides.reshape(count, -1)),
+                np.full(count, self.weight),
+            ]
             for piece, (cues, sides) in zip(pieces, proposals, strict=True)
             if (count := len(cues) // _core.n_cut_cues)
         ]
@@ -67,7 +79,9 @@ def connected_groups(labels: np.ndarray, rng: np.random.Generator) -> list[np.nd
     if not labels.any():
         return []
     flat = labels.ravel()
-    members = np.split(np.argsort(flat, kind="stable").astype(np.int32), np.bincount(flat).cumsum()[:-1])
+    members = np.split(
+        np.argsort(flat, kind="stable").astype(np.int32), np.bincount(flat).cumsum()[:-1]
+    )
     highest = ndimage.maximum_filter(labels, 3)
     meets = (highest > labels) & (labels > 0)
     pairs = np.unique(np.column_stack([labels[meets], highest[meets]]), axis=0).tolist()
@@ -79,36 +93,45 @@ def connected_groups(labels: np.ndarray, rng: np.random.Generator) -> list[np.nd
             touching = [other for other in pairs if len(group & set(other)) == 1]
             group |= set(touching[rng.integers(len(touching))]) if touching else set()
         groups.add(group)
-    return [np.sort(np.concatenate([members[k] for k in group])) for group in sorted(groups, key=sorted)]
+    return [
+        np.sort(np.concatenate([members[k] for k in group])) for group in sorted(groups, key=sorted)
+    ]
 
 
 def rescaled(scene: datasets.Scene, scale: float) -> datasets.Scene:
     image, labels = scene.image[:400, :400, :3], scene.labels[:400, :400]
-    return datasets.Scene(transform.rescale(image, scale, channel_axis=-1), transform.rescale(labels, scale, order=0))
+    return datasets.Scene(
+        transform.rescale(image, scale, channel_axis=-1), transform.rescale(labels, scale, order=0)
+    )
 
 
 def with_holes(scene: datasets.Scene, rng: np.random.Generator) -> datasets.Scene:
     depths = ndimage.distance_transform_edt(scene.labels > 0)
     deep = np.argwhere(depths > 4)
-    for center in map(tuple, rng.permutation(deep)[:6]):
-        hole = draw.disk(center, rng.uniform(0.15, 0.7) * depths[center], shape=depths.shape)
+    for center in map(tuple, rng.permutation(deep)[: rng.integers(1, 7)]):
+        hole = draw.disk(center, rng.uniform(0.1, 0.7) * depths[center], shape=depths.shape)
         scene.labels[hole], scene.image[hole] = 0, scene.image.min()
     return scene
 
 
 def generated(rng: np.random.Generator) -> list[datasets.Scene]:
     """Ellipses at all sizes, ellipsoids and shapes of other kinds. Half are bare outlines."""
-    radii = 2 ** rng.uniform(2.3, 5, 200)
+    radii = 2 ** rng.uniform(2.3, 5.3, 200)
     fields = [field((round(9 * r), round(10 * r)), rng.integers(2, 14), r, rng) for r in radii]
-    fields += [field((round(6 * r),) * 3, rng.integers(2, 10), r, rng) for r in rng.uniform(4, 9, 60)]
+    fields += [with_holes(field((round(5 * r),) * 2, 1, r, rng), rng) for r in radii[:80]]
+    fields += [
+        field((round(6 * r),) * 3, rng.integers(2, 10), r, rng) for r in rng.uniform(4, 9, 60)
+    ]
     fields += [scenes.scene(FIRST_SCENE_SEED + seed) for seed in range(120)]
-    fields = [with_holes(f, rng) if f.labels.ndim == 2 and rng.random() < 0.2 else f for f in fields]
+    fields = [
+        with_holes(f, rng) if f.labels.ndim == 2 and rng.random() < 0.3 else f for f in fields
+    ]
     return [f._replace(image=f.labels > 0) if rng.random() < 0.5 else f for f in fields]
 
 
 def examples_of(nuclei: list[datasets.Scene], rng: np.random.Generator) -> list[Example]:
     return [
-        *(Example(scene, 1) for scene in nuclei),
+        *(Example(scene, 2) for scene in nuclei),
         *(Example(scene, 0.5, foreground=False) for scene in nuclei),
         *(Example(scene._replace(image=scene.labels > 0), 0.3) for scene in nuclei),
         *(Example(rescaled(scene, rng.uniform(0.6, 1.5)), 0.3) for scene in nuclei),
@@ -116,12 +139,17 @@ def examples_of(nuclei: list[datasets.Scene], rng: np.random.Generator) -> list[
     ]
 
 
-def fit(rng: np.random.Generator, n_images: int = datasets.NUCLEI_FOR_TUNING) -> dict[str, np.ndarray]:
-    examples = examples_of(list(itertools.islice(datasets.nuclei(), n_images)), rng)
+def fit(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    examples = examples_of(
+        list(itertools.islice(datasets.nuclei(), datasets.NUCLEI_FOR_TUNING)), rng
+    )
     network, samples = None, []
-    for round_number in range(1, ROUNDS + 1):
+    for round_number, steps in enumerate(STEPS, 1):
         samples += [cuts for example in examples for cuts in example.sample_cuts(network, rng)]
         cues, targets, weights = map(np.concatenate, zip(*samples, strict=True))
-        network = regress(cues, targets, weights, WIDTHS, 0.05 * cues.mean(axis=0))
-        print(f"splitting: round {round_number}, {len(cues)} cuts, {network.weights.size} weights", flush=True)
+        network = regress(cues, targets, weights, WIDTHS, 0.05 * cues.mean(axis=0), steps)
+        print(
+            f"splitting: round {round_number}, {len(cues)} cuts, {network.weights.size} weights",
+            flush=True,
+        )
     return network._asdict()

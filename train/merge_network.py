@@ -16,7 +16,7 @@ from fuzzyseg._regions.scorers import fitted_maps, hand_set
 from perceptron import regress
 
 WIDTHS = [24, 8]
-ROUNDS = 3
+ROUNDS, STEPS = 3, 4000
 PAIRS_PER_IMAGE = 800
 DRAWINGS = 100  # photos alone do not teach that a faint, clean step between flat areas is real
 FIRST_GUESS = {
@@ -98,6 +98,8 @@ def fit(rng: np.random.Generator) -> dict[str, np.ndarray]:
     for round_number in range(1, ROUNDS + 1):
         samples += [example.sample_pairs(network, rng) for example in examples]
         cues, targets, weights = map(np.concatenate, zip(*samples, strict=True))
-        network = regress(cues, targets, weights, WIDTHS, 0.03 * np.median(cues, axis=0) + 1e-6)
+        network = regress(
+            cues, targets, weights, WIDTHS, 0.03 * np.median(cues, axis=0) + 1e-6, STEPS
+        )
         print(f"merging: round {round_number}, {network.weights.size} weights", flush=True)
     return network._asdict()

@@ -7,10 +7,17 @@ from torch.nn import functional
 
 from fuzzyseg._models import Network
 
-STEPS, BATCH = 4000, 1024
+BATCH = 1024
 
 
-def regress(cues: np.ndarray, targets: np.ndarray, weights: np.ndarray, widths: list[int], floors: np.ndarray) -> Network:
+def regress(
+    cues: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    widths: list[int],
+    floors: np.ndarray,
+    steps: int,
+) -> Network:
     logs = np.log(cues + floors)
     mean, deviation = logs.mean(axis=0, dtype=float), logs.std(axis=0, dtype=float)
     data = [(logs - mean) / deviation, targets, weights / weights.mean()]
@@ -18,8 +25,8 @@ def regress(cues: np.ndarray, targets: np.ndarray, weights: np.ndarray, widths: 
     sizes = [cues.shape[1], *widths, 1]
     layers = nn.ModuleList(map(nn.Linear, sizes, sizes[1:]))
     optimizer = torch.optim.AdamW(layers.parameters(), weight_decay=0.1, fused=True)
-    for step in range(STEPS):
-        optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
+    for step in range(steps):
+        optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / steps)
         batch = torch.randint(len(cues), (BATCH,))
         values, target, weight = (tensor[batch] for tensor in tensors)
         values = values + 0.1 * torch.randn_like(values)
@@ -33,5 +40,3 @@ def regress(cues: np.ndarray, targets: np.ndarray, weights: np.ndarray, widths: 
     rows[0][:, 1:] /= deviation  # the first layer takes over the standardisation
     rows[0][:, 0] -= rows[0][:, 1:] @ mean
     return Network(floors, widths, np.concatenate([row.ravel() for row in rows]))
-
-

@@ -11,7 +11,9 @@ using Weights = std::optional<py::array>;
 
 using ModelTuple = std::tuple<Kind, double, double, double, double>;
 
-Model model_of(const ModelTuple& model) { return std::apply([](auto... fields) { return Model{fields...}; }, model); }
+Model model_of(const ModelTuple& model) {
+  return std::apply([](auto... fields) { return Model{fields...}; }, model);
+}
 
 // Calls function(points) for a table of float32 or float64.
 template <class Function>
@@ -41,7 +43,8 @@ Dense<double> rows_of(const Prototypes& prototypes) {
 }
 
 py::tuple tuple_of(const Fit& fit) {
-  return py::make_tuple(rows_of(fit.prototypes), fit.prototypes.model.noise_distance, fit.n_iter, fit.converged);
+  return py::make_tuple(rows_of(fit.prototypes), fit.prototypes.model.noise_distance, fit.n_iter,
+                        fit.converged);
 }
 
 py::tuple fit_points(const py::array& table, const Weights& weights, const ModelTuple& model,
@@ -94,10 +97,12 @@ Dense<double> update_rows(const ModelTuple& model, Index features, const Dense<d
   return rows_of(update(prototypes_of(model_of(model), features, rows), span_of(sums)));
 }
 
-py::tuple describe(const py::array& table, const ModelTuple& model, const Dense<double>& rows, int n_threads) {
+py::tuple describe(const py::array& table, const ModelTuple& model, const Dense<double>& rows,
+                   int n_threads) {
   const ShellQuality quality = with_points(table, {}, [&](const auto& points) {
     const Prototypes shells = prototypes_of(model_of(model), points.features, rows);
-    return run(n_threads, [&](const Context& context) { return describe_shells(points, shells, context); });
+    return run(n_threads,
+               [&](const Context& context) { return describe_shells(points, shells, context); });
   });
   return py::make_tuple(array_of(quality.residuals), array_of(quality.coverages));
 }

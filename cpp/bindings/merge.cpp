@@ -23,7 +23,8 @@ BorderEvidence view_of(const Borders& borders) {
   return {span_of(first), span_of(second), span_of(rows), rows.shape(1) - 1};
 }
 
-py::tuple merge(const Regions& regions, const Borders& borders, const Layers& network, bool traced) {
+py::tuple merge(const Regions& regions, const Borders& borders, const Layers& network,
+                bool traced) {
   Trace trace;
   const Merges merges = run(1, [&](const Context& context) {
     return merge_regions(view_of(regions), view_of(borders), network_of(network),
@@ -37,14 +38,17 @@ py::tuple order(const Dense<Label>& first, const Dense<Label>& second, const Den
   const LeafOrder found = run(1, [&](const Context&) {
     return order_leaves(span_of(first), span_of(second), span_of(areas));
   });
-  return py::make_tuple(array_of(found.ranks), array_of(found.joins), array_of(found.smaller_areas));
+  return py::make_tuple(array_of(found.ranks), array_of(found.joins),
+                        array_of(found.smaller_areas));
 }
 
 Dense<float> boundaries(const Dense<float>& picture, const Dense<float>& networks, int n_threads) {
   const Planes<const float> planes = planes_of(picture);
-  Dense<float> logits = new_planes({1, (planes.grid.height + 1) / 2, (planes.grid.width + 1) / 2}, 1);
+  Dense<float> logits =
+      new_planes({1, (planes.grid.height + 1) / 2, (planes.grid.width + 1) / 2}, 1);
   float* out = logits.mutable_data();
-  run(n_threads, [&](const Context& context) { find_boundaries(planes, span_of(networks), out, context); });
+  run(n_threads,
+      [&](const Context& context) { find_boundaries(planes, span_of(networks), out, context); });
   return logits;
 }
 

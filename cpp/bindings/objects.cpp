@@ -11,7 +11,8 @@ Scene scene_of(const SceneArrays& arrays) {
   const auto& [clumps, count, spacing, image] = arrays;
   check(std::ranges::all_of(spacing, [](double size) { return size >= 1 && size <= 1e6; }),
         "spacing must be from 1 to a million");
-  return {clumps.data(), count, grid_of(clumps, 3), spacing, image ? planes_of(*image) : Planes<const float>{}};
+  return {clumps.data(), count, grid_of(clumps, 3), spacing,
+          image ? planes_of(*image) : Planes<const float>{}};
 }
 
 py::tuple split(const SceneArrays& arrays, const Layers& layers, Index n_objects, float threshold,
@@ -30,13 +31,16 @@ py::tuple split(const SceneArrays& arrays, const Layers& layers, Index n_objects
     pairs.insert(pairs.end(), {first, second});
     confidences.push_back(confidence);
   }
-  return py::make_tuple(labels, Dense<Label>({std::ssize(seams), Index{2}}, pairs.data()), array_of(confidences));
+  return py::make_tuple(labels, Dense<Label>({std::ssize(seams), Index{2}}, pairs.data()),
+                        array_of(confidences));
 }
 
-py::list propose(const SceneArrays& arrays, const Layers& layers, const std::vector<Dense<Label>>& pieces) {
+py::list propose(const SceneArrays& arrays, const Layers& layers,
+                 const std::vector<Dense<Label>>& pieces) {
   std::vector<std::vector<Label>> pixels;
   pixels.reserve(pieces.size());
-  for (const Dense<Label>& piece : pieces) pixels.emplace_back(piece.data(), piece.data() + piece.size());
+  for (const Dense<Label>& piece : pieces)
+    pixels.emplace_back(piece.data(), piece.data() + piece.size());
   py::list results;
   for (const auto& [cues, sides] : propose_cuts(scene_of(arrays), network_of(layers), pixels)) {
     results.append(py::make_tuple(array_of(cues), array_of(sides)));

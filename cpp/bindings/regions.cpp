@@ -31,7 +31,8 @@ py::tuple regions_of_modes(const Dense<float>& modes, double tolerance, Index mi
 Dense<Label> relabelled(const Dense<Label>& labels, const Dense<Label>& table, int n_threads) {
   Dense<Label> result(std::vector<Index>(labels.shape(), labels.shape() + labels.ndim()));
   Label* out = result.mutable_data();
-  run(n_threads, [&](const Context& context) { relabel(span_of(labels), span_of(table), out, context); });
+  run(n_threads,
+      [&](const Context& context) { relabel(span_of(labels), span_of(table), out, context); });
   return result;
 }
 
@@ -54,8 +55,9 @@ py::tuple borders(const Dense<float>& features, const std::optional<Dense<float>
   const RegionBorders found = run(n_threads, [&](const Context& context) {
     return region_borders(planes, map_planes, data, count, spacing, context);
   });
-  return py::make_tuple(array_of(found.first), array_of(found.second), array_of(found.lengths),
-                        Dense<double>({std::ssize(found.first), 1 + map_planes.channels}, found.means.data()));
+  return py::make_tuple(
+      array_of(found.first), array_of(found.second), array_of(found.lengths),
+      Dense<double>({std::ssize(found.first), 1 + map_planes.channels}, found.means.data()));
 }
 
 Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second,

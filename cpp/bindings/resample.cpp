@@ -5,7 +5,8 @@
 namespace fuzzyseg::bindings {
 namespace {
 
-Dense<float> resampled(const Dense<float>& source, const std::array<Index, 3>& shape, int n_threads) {
+Dense<float> resampled(const Dense<float>& source, const std::array<Index, 3>& shape,
+                       int n_threads) {
   const Planes<const float> planes = planes_of(source);
   Dense<float> target = new_planes({shape[0], shape[1], shape[2]}, planes.channels);
   const Planes<float> out{target.mutable_data(), grid_of(target, 4, 1), planes.channels};
@@ -19,7 +20,8 @@ Dense<Label> enlarged(const Dense<float>& coarse, const Dense<Label>& labels,
   const Label* data = labels_for(from, labels);
   Dense<Label> result = new_labels(to.grid);
   Label* out = result.mutable_data();
-  run(n_threads, [&](const Context& context) { enlarge_labels(from, data, to, tolerance, out, context); });
+  run(n_threads,
+      [&](const Context& context) { enlarge_labels(from, data, to, tolerance, out, context); });
   return result;
 }
 
@@ -30,7 +32,9 @@ Dense<Label> smoothed(const Dense<float>& features, const Dense<Label>& labels, 
   check(std::ranges::max(span_of(labels)) < 1 << 23, "there are too many labels to smooth");
   Dense<Label> result = new_labels(planes.grid);
   Label* out = result.mutable_data();
-  run(n_threads, [&](const Context& context) { smooth_labels(planes, data, radius, tolerance, out, context); });
+  run(n_threads, [&](const Context& context) {
+    smooth_labels(planes, data, radius, tolerance, out, context);
+  });
   return result;
 }
 

@@ -168,7 +168,9 @@ def test_one_geometric_step_is_gauss_newton(kind, rows):
 def test_sums_of_chunks_add_up():
     X, _, centers = blobs(3, 2, 100)
     kind = _core.Kind.center
-    sums = sum(_core.accumulate(chunk, Model(kind, 2), centers, 0) for chunk in np.array_split(X, 7))
+    sums = sum(
+        _core.accumulate(chunk, Model(kind, 2), centers, 0) for chunk in np.array_split(X, 7)
+    )
     assert_allclose(_core.update(Model(kind), 2, centers, sums), twins.fcm_step(X, centers, 2))
 
 

@@ -57,8 +57,8 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
 template <class T>
 Fit fit_from(const Points<T>& points, Prototypes start, Stopping stopping, const Context& context);
 
-// Writes each point's nearest prototype (-1 for noise or an absent point) and, unless null, the memberships
-// as (clusters, points). Returns the objective.
+// Writes each point's nearest prototype (-1 for noise or an absent point) and, unless null, the
+// memberships as (clusters, points). Returns the objective.
 template <class T>
 double assign(const Points<T>& points, const Prototypes& prototypes, Label* labels, T* memberships,
               const Context& context);
@@ -70,7 +70,8 @@ struct ShellQuality {
 };
 
 template <class T>
-ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells, const Context& context);
+ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells,
+                             const Context& context);
 
 // One round in two steps. Sums over chunks of points, for the same prototypes, can be added.
 template <class T>

@@ -40,7 +40,7 @@ RegionMeans region_means(const Planes<const float>& features, const Label* label
 struct RegionBorders {
   std::vector<Label> first;
   std::vector<Label> second;
-  std::vector<double> lengths;    // pixel edges, each weighted by 1 / spacing^2 across it
+  std::vector<double> lengths;  // pixel edges, each weighted by 1 / spacing^2 across it
   // A row for each border: the mean feature distance across it, then each map's mean beside it.
   std::vector<double> means;
 };

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
-#include <utility>
 #include <unordered_map>
+#include <utility>
 
 #include "parallel.hpp"
 
@@ -64,7 +64,8 @@ Index nearest_to_mean(const PointSet<T>& points, Index begin, Index end) {
 }  // namespace
 
 template <class T>
-Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf) : points_(0, points.features()), tiles_per_leaf_(tiles_per_leaf) {
+Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf)
+    : points_(0, points.features()), tiles_per_leaf_(tiles_per_leaf) {
   const std::vector<std::vector<Index>> cells = members_by_cell(points, cell_size);
   std::vector<Index> order;
   order.reserve(points.count());
@@ -94,7 +95,8 @@ std::vector<Index> Cells<T>::within(const std::vector<double>& center, double ra
       for (Index f = 0; f < points_.features(); ++f) {
         const T* values = points_.tile(tile) + f * tile_size;
         const auto from = static_cast<T>(center[f]);
-        for (Index i = 0; i < tile_size; ++i) distances2[i] += (values[i] - from) * (values[i] - from);
+        for (Index i = 0; i < tile_size; ++i)
+          distances2[i] += (values[i] - from) * (values[i] - from);
       }
       Index found[tile_size], count = 0;
       for (Index i = 0; i < std::min(tile_size, points_.count() - tile * tile_size); ++i) {

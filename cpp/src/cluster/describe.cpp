@@ -7,7 +7,8 @@
 namespace fuzzyseg {
 
 template <class T>
-ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells, const Context& context) {
+ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells,
+                             const Context& context) {
   require(shells.model.kind != Kind::center, "centres have no outline");
   std::vector<Label> labels(points.count);
   assign<T>(points, shells, labels.data(), nullptr, context);
@@ -19,7 +20,8 @@ ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells, 
   }
   ShellQuality quality;
   for (Index k = 0; k < shells.count(); ++k) {
-    const Prototypes shell{{shells.model.kind, 1}, shells.features, {shells.row(k), shells.row(k + 1)}};
+    const Prototypes shell{
+        {shells.model.kind, 1}, shells.features, {shells.row(k), shells.row(k + 1)}};
     const Index count = std::ssize(members[k]) / points.features;
     const Points<double> own{members[k].data(), count, points.features, points.features, 1};
     const double sum = assign<double>(own, shell, labels.data(), nullptr, context);

@@ -23,7 +23,8 @@ double neighbor_spacing(const Cells<T>& cells, double spread, Random& random) {
   std::vector<double> radii(15, spread / static_cast<double>(points.count()));
   for (double& radius : radii) {
     const std::vector<double> origin = points.position(random.below(points.count()));
-    while (radius < spread && std::ssize(cells.within(origin, radius)) < 5 * points.features()) radius *= 1.5;
+    while (radius < spread && std::ssize(cells.within(origin, radius)) < 5 * points.features())
+      radius *= 1.5;
   }
   std::ranges::sort(radii);
   return radii[radii.size() / 2];
@@ -35,7 +36,9 @@ template <class T>
 class Search {
  public:
   Search(const Cells<T>& cells, Model model, double spread, Random& random)
-      : explained_(cells.points().count()), left_(explained_.size()), random_(random),
+      : explained_(cells.points().count()),
+        left_(explained_.size()),
+        random_(random),
         ground_{cells, explained_, model, spread, neighbor_spacing(cells, spread, random), 0, 0} {
     std::iota(left_.begin(), left_.end(), 0);
   }
@@ -45,7 +48,8 @@ class Search {
     ground_.widest_view = 2 * ground_.spacing;
     ground_.widest_band = 0.45 * ground_.spacing;
     grow_until_fruitless(context);
-    if (n_whole_ > 4 || 4 * std::ssize(left_) < std::ssize(explained_)) return std::move(candidates_);
+    if (n_whole_ > 4 || 4 * std::ssize(left_) < std::ssize(explained_))
+      return std::move(candidates_);
     ground_.widest_view = std::max(ground_.spread / 2, ground_.widest_view);
     ground_.widest_band = ground_.spread;
     grow_until_fruitless(context);
@@ -56,7 +60,9 @@ class Search {
   void grow_until_fruitless(const Context& context) {
     // An ellipse grows true from fewer of its points.
     const Index effort = is_ring(ground_.model.kind) ? 1 : 3;
-    const auto patience = [&] { return effort * std::max(std::ssize(left_) / points_per_seed, min_seeds); };
+    const auto patience = [&] {
+      return effort * std::max(std::ssize(left_) / points_per_seed, min_seeds);
+    };
     for (Index misses = 0; misses < patience() && !left_.empty(); misses += batch) {
       const std::uint64_t seed = random_.bits();
       std::vector<std::optional<GrownShell>> grown(batch);
@@ -75,7 +81,8 @@ class Search {
     const GrownShell& shell = candidates_.emplace_back(std::move(grown));
     const auto is_explained = [&](Index point) { return explained_[point] != 0; };
     const bool thin = shell.band < 0.12 * Spheroid::of(ground_.model.kind, shell.row).minor;
-    const bool is_new = 2 * std::ranges::count_if(shell.members, is_explained) < std::ssize(shell.members);
+    const bool is_new =
+        2 * std::ranges::count_if(shell.members, is_explained) < std::ssize(shell.members);
     const bool sharp = shell.evidence > 0.4 * static_cast<double>(shell.members.size());
     if (!(thin && sharp && is_new && shell.coverage > 0.95)) return false;
     for (const Index member : shell.members) explained_[member] = 1;
@@ -101,7 +108,8 @@ std::vector<GrownShell> distinct(std::vector<GrownShell> candidates, Index n_poi
   std::vector<bool> claimed(n_points);
   std::vector<GrownShell> chosen;
   for (GrownShell& shell : candidates) {
-    const Index shared = std::ranges::count_if(shell.members, [&](Index point) { return claimed[point]; });
+    const Index shared =
+        std::ranges::count_if(shell.members, [&](Index point) { return claimed[point]; });
     if (2 * shared > std::ssize(shell.members)) continue;
     for (const Index member : shell.members) claimed[member] = true;
     chosen.push_back(std::move(shell));
@@ -110,10 +118,12 @@ std::vector<GrownShell> distinct(std::vector<GrownShell> candidates, Index n_poi
 }
 
 template <class T>
-std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Random& random, const Context& context) {
+std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Random& random,
+                                    const Context& context) {
   const double spread = extent_of(points, context).spread;
   if (spread == 0) return {};
-  const double cells_across = std::pow(static_cast<double>(points.n_tiles()), 1 / static_cast<double>(points.features()));
+  const double cells_across =
+      std::pow(static_cast<double>(points.n_tiles()), 1 / static_cast<double>(points.features()));
   const Cells<T> cells(points, 2.5 * spread / cells_across, 1);
   return distinct(Search(cells, model, spread, random).run(context), points.count());
 }
@@ -121,8 +131,10 @@ std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Rand
 }  // namespace
 
 template <class T>
-Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed, const Context& context) {
-  const Model growing{is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1, unbounded, model.min_size, model.max_size};
+Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed,
+                        const Context& context) {
+  const Model growing{is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1,
+                      unbounded, model.min_size, model.max_size};
   Detection detection{{model, points.features(), {}}, {}, {}};
   const auto add = [&](const std::vector<double>& found, double band) {
     const std::vector<double> row = Spheroid::of(growing.kind, found).row(model.kind);
@@ -147,17 +159,20 @@ Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t se
   const PointSet<T> sample = points.subset(left);
   std::iota(left.begin(), left.end(), 0);
   // Beside whole outlines that hold most of the points, an arc is a scrap of one.
-  const double min_coverage = 2 * std::ssize(detection.clutter) > points.count() ? 0.6 : 0;
+  double min_coverage = 2 * std::ssize(detection.clutter) > points.count() ? 0.6 : 0;
   // With no clutter, many points far from every shell must be one that others have crowded out.
-  const Index most_left = model.noise_distance == unbounded ? std::ssize(left) / 8 : std::ssize(left) - 1;
+  const Index most_left =
+      model.noise_distance == unbounded ? std::ssize(left) / 8 : std::ssize(left) - 1;
   for (Index before = 0; std::ssize(left) > most_left && std::ssize(left) != before;) {
     before = std::ssize(left);
     for (const GrownShell& shell : find_shells(sample.subset(left), growing, random, context)) {
       if (shell.coverage < min_coverage) continue;
-      const Buffer<T> distances2 = nearest_distances2(sample, {growing, points.features(), shell.row});
+      const Buffer<T> distances2 =
+          nearest_distances2(sample, {growing, points.features(), shell.row});
       std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
       add(shell.row, shell.band);
     }
+    min_coverage = 0.6;  // what the shells leave has edges of its own
   }
   return detection;
 }

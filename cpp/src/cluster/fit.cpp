@@ -45,7 +45,8 @@ Prototypes choose_start(const PointSet<T>& points, const Extent& extent, const P
   Prototypes centers = best_start(
       points, extent.spread, {shells ? center_starts_for_shells : starts.n_init, starts.seed},
       [&](Index, Random& random, const Context& inner) {
-        return seed_centers(points, shells ? Model{Kind::center, model.m} : model, count, random, inner);
+        return seed_centers(points, shells ? Model{Kind::center, model.m} : model, count, random,
+                            inner);
       },
       context);
   if (!shells) return centers;
@@ -61,8 +62,9 @@ Prototypes choose_start(const PointSet<T>& points, const Extent& extent, const P
 }
 
 template <class T>
-Prototypes start_on_a_sample(const PointSet<T>& points, const Extent& extent, const Prototypes& detected,
-                             Index count, Starts starts, const Context& context) {
+Prototypes start_on_a_sample(const PointSet<T>& points, const Extent& extent,
+                             const Prototypes& detected, Index count, Starts starts,
+                             const Context& context) {
   const Index sample_size = std::max<Index>(2048, 64 * count);
   if (points.count() > 2 * sample_size) {
     Random random(starts.seed, 0);
@@ -80,7 +82,8 @@ double noise_distance_from(const PointSet<T>& points, const Prototypes& prototyp
   std::vector<T> sorted(distances2.data(), distances2.data() + points.count());
   const auto median = sorted.begin() + points.count() / 2;
   std::ranges::nth_element(sorted, median);
-  const double freedom = prototypes.model.kind == Kind::center ? static_cast<double>(points.features()) : 1;
+  const double freedom =
+      prototypes.model.kind == Kind::center ? static_cast<double>(points.features()) : 1;
   const double variance = 2 / (9 * freedom);  // Wilson and Hilferty's approximation
   const double ratio = std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3);
   return std::max(std::sqrt(ratio * *median), 1e-4 * spread);
@@ -134,7 +137,8 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   }
   const double noise_distance = detected.model.noise_distance;
   if (noise_distance == automatic) detected.model.noise_distance = unbounded;
-  Prototypes start = start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
+  Prototypes start =
+      start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
   start.model.noise_distance = noise_distance;
   return finish(packed, std::move(start), stopping, extent.spread, context);
 }

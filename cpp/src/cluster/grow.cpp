@@ -23,7 +23,8 @@ struct Neighborhood {
 };
 
 template <class T>
-Neighborhood<T> neighborhood(const Ground<T>& ground, const std::vector<double>& center, double radius) {
+Neighborhood<T> neighborhood(const Ground<T>& ground, const std::vector<double>& center,
+                             double radius) {
   std::vector<Index> members = ground.cells.within(center, radius);
   std::erase_if(members, [&](Index point) { return ground.explained[point] != 0; });
   PointSet<T> points = ground.cells.points().subset(members);
@@ -36,16 +37,22 @@ struct Band {
 };
 
 // Distances are counted in steps of a factor of root 2: the exponents of their squares.
-Index step_of(double square) { return std::bit_cast<std::uint32_t>(static_cast<float>(square)) >> 23 & 255; }
-double distance_at(Index step) { return std::ldexp(step % 2 == 0 ? std::numbers::sqrt2 / 2 : 1, static_cast<int>(step / 2 - 63)); }
+Index step_of(double square) {
+  return std::bit_cast<std::uint32_t>(static_cast<float>(square)) >> 23 & 255;
+}
+double distance_at(Index step) {
+  return std::ldexp(step % 2 == 0 ? std::numbers::sqrt2 / 2 : 1, static_cast<int>(step / 2 - 63));
+}
 
 // The points under each step, inside the shell and outside it.
 using Counts = std::array<std::array<int, 257>, 2>;
 
 double log_likelihood_ratio(double in_band, double in_flank, double band_area, double flank_area) {
-  const double expected = band_area / (band_area + flank_area), seen = in_band / (in_band + in_flank);
+  const double expected = band_area / (band_area + flank_area),
+               seen = in_band / (in_band + in_flank);
   if (seen <= expected) return 0;
-  return in_band * std::log(seen / expected) + (in_flank > 0 ? in_flank * std::log((1 - seen) / (1 - expected)) : 0);
+  return in_band * std::log(seen / expected) +
+         (in_flank > 0 ? in_flank * std::log((1 - seen) / (1 - expected)) : 0);
 }
 
 // How surely a band is denser than both of its flanks, as the edge of a cloud is not. They reach
@@ -104,7 +111,8 @@ std::vector<double> first_sphere(const Ground<T>& ground, const PointSet<T>& nea
     std::vector<double> row = sphere_through(positions, features);
     if (row.empty()) continue;
     const double radius = std::clamp(row.back(), std::min(ground.model.min_size, largest), largest);
-    for (Index f = 0; f < features; ++f) row[f] = seed[f] + (row[f] - seed[f]) * radius / row.back();
+    for (Index f = 0; f < features; ++f)
+      row[f] = seed[f] + (row[f] - seed[f]) * radius / row.back();
     row.back() = radius;
     double cost = 0;
     for (Index i = 0; i < near.count(); i += near.count() / 24 + 1) {
@@ -127,16 +135,21 @@ class Grower {
   void refit(const PointSet<T>& near, double slack, double reach) {
     const int rounds = shell_.model.kind == Kind::geometric_ring ? 3 : 10;
     shell_.model.noise_distance = band_.width + slack;
-    shell_ = run_rounds(near, shell_, {rounds, 0.05 * shell_.model.noise_distance / ground_.spread}, ground_.spread, {1}).prototypes;
+    shell_ = run_rounds(near, shell_, {rounds, 0.05 * shell_.model.noise_distance / ground_.spread},
+                        ground_.spread, {1})
+                 .prototypes;
     distances2_ = nearest_distances2(near, shell_);
     const Spheroid spheroid = shape();
     const Counts under = count_by_step(near, distances2_.data(), spheroid);
-    const Index last = step_of(std::pow(std::min({1.2 * spheroid.minor, 0.9 * reach, 0.8 * ground_.spread}), 2));
+    const Index last =
+        step_of(std::pow(std::min({1.2 * spheroid.minor, 0.9 * reach, 0.8 * ground_.spread}), 2));
     const Index widest = std::min(last - 3, step_of(std::pow(ground_.widest_band, 2)));
     band_ = {};
     for (Index step = widest; step >= step_of(std::pow(1e-4 * ground_.spread, 2)); --step) {
       // No point can add more than 1.6 to the evidence.
-      if (1.6 * static_cast<double>(under[0][step] + under[1][step] - shell_.width()) <= band_.evidence) break;
+      if (1.6 * static_cast<double>(under[0][step] + under[1][step] - shell_.width()) <=
+          band_.evidence)
+        break;
       const double evidence = evidence_at(under, step, last, spheroid.minor, shell_.width());
       if (evidence > 0 && evidence >= band_.evidence) band_ = {distance_at(step), evidence};
     }
@@ -149,7 +162,8 @@ class Grower {
     for (Index i = 0; i < near.points.count(); ++i) {
       if (distances2_[i] < band_.width * band_.width) {
         grown.members.push_back(near.members[i]);
-        for (Index f = 0; f < near.points.features(); ++f) positions.push_back(near.points.at(i, f));
+        for (Index f = 0; f < near.points.features(); ++f)
+          positions.push_back(near.points.at(i, f));
       }
     }
     grown.coverage = coverage(spheroid, positions);
@@ -196,7 +210,8 @@ std::optional<GrownShell> grow_shell(const Ground<T>& ground, Index seed, Random
   }
   const std::vector<double> sphere = first_sphere(ground, near.points, origin, reach, random);
   if (sphere.empty()) return {};
-  Grower<T> grower(ground, {ground.model, all.features(), Spheroid::of(Kind::geometric_ring, sphere).row(ground.model.kind)});
+  Grower<T> grower(ground, {ground.model, all.features(),
+                            Spheroid::of(Kind::geometric_ring, sphere).row(ground.model.kind)});
   grower.refit(near.points, 0.15 * reach, reach);
   for (int stalls = 0; stalls < 2 && reach < 1.6 * grower.shape().major;) {
     const Band before = grower.band();
@@ -205,11 +220,14 @@ std::optional<GrownShell> grow_shell(const Ground<T>& ground, Index seed, Random
     if (grower.band().evidence < std::max(0.5, 0.6 * before.evidence)) return {};
     stalls += grower.band().evidence < 1.1 * before.evidence ? 1 : 0;
   }
-  const double needed = static_cast<double>(std::ssize(grower.shape().row(ground.model.kind))) * std::log(static_cast<double>(all.count()));
+  const double needed = static_cast<double>(std::ssize(grower.shape().row(ground.model.kind))) *
+                        std::log(static_cast<double>(all.count()));
   if (grower.band().evidence < needed / 3) return {};
   const Spheroid shape = grower.shape();
-  near = neighborhood(ground, shape.center, shape.major + std::min(shape.minor, 12 * grower.band().width));
-  for (const double slack : {1.0, 0.2}) grower.refit(near.points, slack * grower.band().width, reach);
+  near = neighborhood(ground, shape.center,
+                      shape.major + std::min(shape.minor, 12 * grower.band().width));
+  for (const double slack : {1.0, 0.2})
+    grower.refit(near.points, slack * grower.band().width, reach);
   if (grower.band().evidence < needed) return {};
   return grower.result(near);
 }

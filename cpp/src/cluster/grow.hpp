@@ -21,9 +21,9 @@ template <class T>
 struct Ground {
   const Cells<T>& cells;
   const std::vector<std::uint8_t>& explained;  // points that are passed over
-  Model model;  // a geometric one
+  Model model;                                 // a geometric one
   double spread;
-  double spacing;  // the radius that holds a few neighbours
+  double spacing;      // the radius that holds a few neighbours
   double widest_view;  // the radius of a seed's first neighbourhood is from `spacing` to this
   double widest_band;
 };

@@ -36,7 +36,8 @@ template <class T>
 double usual_gap(const PointSet<T>& points) {
   std::vector<double> gaps2(15, unbounded);
   for (Index i = 0; i < std::ssize(gaps2); ++i) {
-    const Buffer<T> distances2 = nearest_distances2(points, {{}, 2, points.position(i * points.count() / 15)});
+    const Buffer<T> distances2 =
+        nearest_distances2(points, {{}, 2, points.position(i * points.count() / 15)});
     for (Index point = 0; point < points.count(); ++point) {
       if (distances2[point] < gaps2[i] && distances2[point] > 0) gaps2[i] = distances2[point];
     }
@@ -47,20 +48,25 @@ double usual_gap(const PointSet<T>& points) {
 
 // The large sets of points that touch on a grid of this cell size.
 template <class T>
-std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double cell, const Context& context) {
+std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double cell,
+                                               const Context& context) {
   Box box;
   for (Index point = 0; point < points.count(); ++point) box.add(points, point);
   const double height = box.side(0) / cell + 2, width = box.side(1) / cell + 2;
   if (height * width > std::min(400.0 * static_cast<double>(points.count()), 1e8)) return {};
   const Grid grid{1, static_cast<Index>(height), static_cast<Index>(width)};
   const auto cell_of = [&](Index point) {
-    const auto along = [&](Index f) { return static_cast<Index>((points.at(point, f) - box.low[f]) / cell + 0.5); };
+    const auto along = [&](Index f) {
+      return static_cast<Index>((points.at(point, f) - box.low[f]) / cell + 0.5);
+    };
     return along(0) * grid.width + along(1);
   };
   std::vector<Label> occupied(grid.size()), labels(grid.size());
   for (Index point = 0; point < points.count(); ++point) occupied[cell_of(point)] = 1;
-  std::vector<std::vector<Index>> sets(label_pieces(occupied.data(), grid, true, labels.data(), context));
-  for (Index point = 0; point < points.count(); ++point) sets[labels[cell_of(point)] - 1].push_back(point);
+  std::vector<std::vector<Index>> sets(
+      label_pieces(occupied.data(), grid, true, labels.data(), context));
+  for (Index point = 0; point < points.count(); ++point)
+    sets[labels[cell_of(point)] - 1].push_back(point);
   std::erase_if(sets, [](const std::vector<Index>& set) { return std::ssize(set) < min_points; });
   return sets;
 }
@@ -69,17 +75,20 @@ std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double
 template <class T>
 std::array<double, 2> in_units(const Spheroid& shell, const PointSet<T>& points, Index point) {
   const double y = points.at(point, 0) - shell.center[0], x = points.at(point, 1) - shell.center[1];
-  return {(y * shell.axis[0] + x * shell.axis[1]) / shell.major, (x * shell.axis[0] - y * shell.axis[1]) / shell.minor};
+  return {(y * shell.axis[0] + x * shell.axis[1]) / shell.major,
+          (x * shell.axis[0] - y * shell.axis[1]) / shell.minor};
 }
 
 // The outermost point of each sector that has one.
 template <class T>
-std::vector<Index> envelope(const PointSet<T>& points, const std::vector<Index>& set, const Spheroid& around) {
+std::vector<Index> envelope(const PointSet<T>& points, const std::vector<Index>& set,
+                            const Spheroid& around) {
   std::vector<Index> outermost(n_sectors, -1);
   std::vector<double> levels(n_sectors);
   for (const Index point : set) {
     const auto [u, v] = in_units(around, points, point);
-    const double turn = std::atan2(static_cast<float>(v), static_cast<float>(u)) / (2 * std::numbers::pi) + 1;
+    const double turn =
+        std::atan2(static_cast<float>(v), static_cast<float>(u)) / (2 * std::numbers::pi) + 1;
     const Index sector = static_cast<Index>(turn * n_sectors) % n_sectors;
     if (u * u + v * v > levels[sector]) levels[sector] = u * u + v * v, outermost[sector] = point;
   }
@@ -91,17 +100,20 @@ std::vector<Index> envelope(const PointSet<T>& points, const std::vector<Index>&
 bool is_cluttered(const std::array<double, n_annuli>& annuli, double on_outline) {
   double total = 0;
   for (const double count : annuli) total += count;
-  const auto n_filled = std::ranges::count_if(annuli, [&](double count) { return count > 0.35 * total / n_annuli; });
+  const auto n_filled =
+      std::ranges::count_if(annuli, [&](double count) { return count > 0.35 * total / n_annuli; });
   return total > 0.4 * on_outline && n_filled >= n_annuli - 2;
 }
 
 template <class T>
-std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Index>& set, Model model, double gap) {
+std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Index>& set,
+                                Model model, double gap) {
   Box box;
   for (const Index point : set) box.add(points, point);
   const double radius = (box.side(0) + box.side(1)) / 4;
   if (std::min(box.side(0), box.side(1)) < 12 * gap) return {};
-  Spheroid shell{{box.low[0] + box.side(0) / 2, box.low[1] + box.side(1) / 2}, {1, 0}, radius, radius};
+  Spheroid shell{
+      {box.low[0] + box.side(0) / 2, box.low[1] + box.side(1) / 2}, {1, 0}, radius, radius};
   const PointSet<T> rim = points.subset(envelope(points, set, shell));
   Prototypes fitted{model, 2, shell.row(model.kind)};
   for (const double reach : {0.6, 0.15}) {
@@ -131,7 +143,8 @@ std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Ind
   }
   // The fringe of a cloud is thinner than its inside, and an outline is not.
   const auto on_outline = static_cast<double>(island.outline.size());
-  const bool is_line = on_outline / (4 * island.band) > 0.7 * static_cast<double>(island.filling.size()) / shell.minor;
+  const bool is_line = on_outline / (4 * island.band) >
+                       0.7 * static_cast<double>(island.filling.size()) / shell.minor;
   if (!is_line || !is_cluttered(annuli, on_outline)) return {};
   return island;
 }
@@ -145,16 +158,20 @@ std::vector<Island> find_islands(const PointSet<T>& points, Model model, const C
   if (!(gap < unbounded)) return {};
   const std::vector<std::vector<Index>> sets = connected_sets(points, gap, context);
   std::vector<std::optional<Island>> found(sets.size());
-  parallel_for(context, std::ssize(sets), [&](Index i) { found[i] = island_of(points, sets[i], model, gap); });
+  parallel_for(context, std::ssize(sets),
+               [&](Index i) { found[i] = island_of(points, sets[i], model, gap); });
   std::vector<Island> candidates, islands;
   for (std::optional<Island>& island : found) {
     if (island) candidates.push_back(std::move(*island));
   }
   // What lies inside an island is its clutter, however round.
-  std::ranges::stable_sort(candidates, std::greater{}, [](const Island& island) { return island.filling.size(); });
+  std::ranges::stable_sort(candidates, std::greater{},
+                           [](const Island& island) { return island.filling.size(); });
   std::vector<bool> taken(points.count());
   for (Island& island : candidates) {
-    if (2 * std::ranges::count_if(island.filling, [&](Index point) { return taken[point]; }) > std::ssize(island.filling)) continue;
+    if (2 * std::ranges::count_if(island.filling, [&](Index point) { return taken[point]; }) >
+        std::ssize(island.filling))
+      continue;
     for (const Index point : island.filling) taken[point] = true;
     islands.push_back(std::move(island));
   }

@@ -12,7 +12,7 @@ namespace fuzzyseg {
 
 struct Island {
   std::vector<double> row;
-  double band;                 // the distance within which its outline's points lie
+  double band;  // the distance within which its outline's points lie
   std::vector<Index> outline;
   std::vector<Index> filling;
 };

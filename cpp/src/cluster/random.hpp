@@ -10,7 +10,8 @@ namespace fuzzyseg {
 // standard's distributions do not, and a stream costs nothing to start.
 class Random {
  public:
-  Random(std::uint64_t seed, Index stream) : state_(mixed(mixed(seed) + static_cast<std::uint64_t>(stream))) {}
+  Random(std::uint64_t seed, Index stream)
+      : state_(mixed(mixed(seed) + static_cast<std::uint64_t>(stream))) {}
 
   std::uint64_t bits() { return mixed(state_ += 0x9E3779B97F4A7C15U); }
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }

@@ -93,9 +93,11 @@ template <class T>
 Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, double spread,
                const Context& context) {
   const Model model = start.model;
+  const double size = spread > 0 ? spread : 1;
   // The model's own bounds outrank those that only keep a fit from running away.
-  const double largest = model.max_size < unbounded ? model.max_size : std::max(max_size * spread, 2 * model.min_size);
-  StepLimits limits{1e-4, std::max(model.min_size, std::min(min_size * spread, largest)), largest};
+  const double largest =
+      model.max_size < unbounded ? model.max_size : std::max(max_size * size, 2 * model.min_size);
+  StepLimits limits{1e-4, std::max(model.min_size, std::min(min_size * size, largest)), largest};
   start = within_limits(std::move(start), limits);
   Fit fit{start};
   Prototypes accepted = std::move(start);
@@ -111,7 +113,8 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
       accepted_sums = std::move(sums);
     }
     fit.prototypes = step(accepted, accepted_sums, limits);
-    if (model.kind == Kind::center && model.noise_distance == unbounded) revive_empty_centers(points, accepted_sums, fit.prototypes);
+    if (model.kind == Kind::center && model.noise_distance == unbounded)
+      revive_empty_centers(points, accepted_sums, fit.prototypes);
     ++fit.n_iter;
     fit.converged =
         stopping.tol > 0 && largest_move(accepted, fit.prototypes) <= stopping.tol * spread;

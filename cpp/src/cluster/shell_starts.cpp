@@ -18,7 +18,8 @@ template <class T>
 std::vector<double> cluster_weights(const PointSet<T>& points, const Prototypes& prototypes) {
   const Index count = prototypes.count();
   const KernelPrototypes<T> rows(prototypes);
-  const Buffer<T> scratch((count + 1) * tile_size), labels(tile_size), memberships(count * tile_size);
+  const Buffer<T> scratch((count + 1) * tile_size), labels(tile_size),
+      memberships(count * tile_size);
   const double m = prototypes.model.m;
   std::vector<double> weights(count * points.count());
   for (Index point = 0; point < points.count(); ++point) {
@@ -84,7 +85,8 @@ Prototypes shells_around(const PointSet<T>& points, const Extent& extent, Model 
   Prototypes shells{model, points.features(), {}};
   for (Index k = 0; k < clusters.count(); ++k) {
     const Moments moments = moments_of(points, weights.data() + k * points.count());
-    const std::vector<double> row = shell_of(model.kind, moments, 1e-4 * extent.spread + 1e-6).row(model.kind);
+    const std::vector<double> row =
+        shell_of(model.kind, moments, 1e-4 * extent.spread + 1e-6).row(model.kind);
     shells.values.insert(shells.values.end(), row.begin(), row.end());
   }
   return shells;
@@ -138,7 +140,8 @@ Prototypes completed(const PointSet<T>& points, const Extent& extent, const Prot
   const double band = extent.spread * 0.3 * std::pow(0.05, random.uniform());
   const double largest = std::min(20 * extent.spread, 1.5 * shells.model.max_size);
   const auto propose = [&](Index point) {
-    const std::vector<double> row = sphere_near(points, point, 1 + random.below(2 * count), largest, random);
+    const std::vector<double> row =
+        sphere_near(points, point, 1 + random.below(2 * count), largest, random);
     return Spheroid::of(Kind::geometric_ring, row).row(shells.model.kind);
   };
   return seed_greedily(points, {shells, count, 24, band * band, propose}, random, context);
@@ -154,19 +157,23 @@ Prototypes start_shells(const PointSet<T>& points, const Extent& extent, Model m
   Model ring_model = model;
   ring_model.kind = wants_rings ? model.kind : Kind::geometric_ring;
   Prototypes rings = index == 1 ? concentric_rings(points, extent, ring_model, count)
-                                : completed(points, extent, {ring_model, points.features(), {}}, count, random, context);
+                                : completed(points, extent, {ring_model, points.features(), {}},
+                                            count, random, context);
   if (rings.count() < count) return shells_around(points, extent, model, centers);
   if (wants_rings) return rings;
   // Circles suit long ellipses badly, so some starts come from other centres instead.
   const Prototypes clusters =
-      index % 3 == 2 ? seed_centers(points, {Kind::center, model.m}, count, random, context) : std::move(rings);
+      index % 3 == 2 ? seed_centers(points, {Kind::center, model.m}, count, random, context)
+                     : std::move(rings);
   return shells_around(points, extent, model,
                        run_rounds(points, clusters, {10, 1e-2}, extent.spread, context).prototypes);
 }
 
-#define FUZZYSEG_INSTANTIATE(T) \
-  template Prototypes completed(const PointSet<T>&, const Extent&, const Prototypes&, Index, Random&, const Context&); \
-  template Prototypes start_shells(const PointSet<T>&, const Extent&, Model, const Prototypes&, Index, Random&, const Context&);
+#define FUZZYSEG_INSTANTIATE(T)                                                                 \
+  template Prototypes completed(const PointSet<T>&, const Extent&, const Prototypes&, Index,    \
+                                Random&, const Context&);                                       \
+  template Prototypes start_shells(const PointSet<T>&, const Extent&, Model, const Prototypes&, \
+                                   Index, Random&, const Context&);
 FUZZYSEG_INSTANTIATE(float)
 FUZZYSEG_INSTANTIATE(double)
 

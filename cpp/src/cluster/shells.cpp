@@ -34,7 +34,8 @@ Spheroid Spheroid::of(Kind kind, std::span<const double> row) {
     return {{row[0], row[1]}, {std::cos(angle), std::sin(angle)}, mean + half_gap, mean - half_gap};
   }
   const Index features = is_ring(kind) ? std::ssize(row) - 1 : std::ssize(row) / 2;
-  Spheroid shell{{row.begin(), row.begin() + features}, std::vector<double>(features), row.back(), row.back()};
+  Spheroid shell{
+      {row.begin(), row.begin() + features}, std::vector<double>(features), row.back(), row.back()};
   for (Index f = 0; f < features && !is_ring(kind); ++f) {
     shell.axis[f] = (row[features + f] - row[f]) / 2;
     shell.center[f] += shell.axis[f];
@@ -75,7 +76,8 @@ double coverage(const Spheroid& shell, std::span<const double> positions) {
   if (count == 0) return 0;
   std::vector<double> angles, offset(features), mean_direction(features);
   for (Index point = 0; point < count; ++point) {
-    for (Index f = 0; f < features; ++f) offset[f] = positions[point * features + f] - shell.center[f];
+    for (Index f = 0; f < features; ++f)
+      offset[f] = positions[point * features + f] - shell.center[f];
     if (features == 2) {
       const double along = offset[0] * shell.axis[0] + offset[1] * shell.axis[1];
       const double across = offset[1] * shell.axis[0] - offset[0] * shell.axis[1];

@@ -48,7 +48,8 @@ void geometric_step(Kind kind, Index features, std::span<double> row, const doub
     descent.resize(features);
     for (Index i = 0; i < features; ++i) {
       for (Index j = 0; j <= i; ++j) of_center(i, j) = normal(i, j);
-      for (Index j = features; j < parameters; ++j) descent[i] -= normal(j, i) * (moved[j] - row[j]);
+      for (Index j = features; j < parameters; ++j)
+        descent[i] -= normal(j, i) * (moved[j] - row[j]);
     }
     if (!solve_positive(of_center, descent)) return;
     for (Index i = 0; i < features; ++i) moved[i] = row[i] + descent[i];
@@ -84,7 +85,8 @@ Prototypes step(Prototypes prototypes, std::span<const double> sums, const StepL
     if (kind == Kind::center) {
       for (Index f = 0; f < prototypes.features; ++f) row[f] += means[f];
     } else if (is_geometric(kind)) {
-      geometric_step(kind, prototypes.features, {row, row + prototypes.width()}, means.data(), limits);
+      geometric_step(kind, prototypes.features, {row, row + prototypes.width()}, means.data(),
+                     limits);
     } else {
       paper_step(row, prototypes.positions() * prototypes.features, means.data());
       const Model& bounds = prototypes.model;  // the paper's updates get no others

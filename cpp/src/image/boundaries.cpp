@@ -38,17 +38,20 @@ class Layer {
 
   [[nodiscard]] Layer through(void (*kernel)(const simd::LayerTask&), const float* weights) const {
     std::fill_n(values_.data(), gap_, 0.0F);
-    for (Index i = 0; i < layer_width; ++i) std::fill(plane(i) + grid_.size(), plane(i) + stride_, 0.0F);
+    for (Index i = 0; i < layer_width; ++i)
+      std::fill(plane(i) + grid_.size(), plane(i) + stride_, 0.0F);
     std::vector<float> has_left(stride_, 1);
     for (Index i = 0; i < stride_; i += grid_.width) has_left[i] = 0;
     Layer result(grid_);
-    kernel({plane(0), result.plane(0), stride_, grid_.size(), grid_.width, has_left.data(), weights});
+    kernel(
+        {plane(0), result.plane(0), stride_, grid_.size(), grid_.width, has_left.data(), weights});
     return result;
   }
 
   [[nodiscard]] Layer resampled(const Grid& grid) const {
     Layer result(grid);
-    for (Index i = 0; i < layer_width; ++i) resample({plane(i), grid_, 1}, {result.plane(i), grid, 1}, {1});
+    for (Index i = 0; i < layer_width; ++i)
+      resample({plane(i), grid_, 1}, {result.plane(i), grid, 1}, {1});
     return result;
   }
 
@@ -68,8 +71,10 @@ Layer patches_of(const Planes<const float>& picture) {
   for (Index plane = 0; plane < layer_width; ++plane) {
     float* out = patches.plane(plane);
     for (Index y = 0; y < patches.grid().height; ++y) {
-      const float* row = picture.plane(plane / 4) + std::min(2 * y + plane / 2 % 2, grid.height - 1) * grid.width;
-      for (Index x = 0; x < patches.grid().width; ++x) *out++ = row[std::min(2 * x + plane % 2, grid.width - 1)];
+      const float* row =
+          picture.plane(plane / 4) + std::min(2 * y + plane / 2 % 2, grid.height - 1) * grid.width;
+      for (Index x = 0; x < patches.grid().width; ++x)
+        *out++ = row[std::min(2 * x + plane % 2, grid.width - 1)];
     }
   }
   return patches;
@@ -83,24 +88,27 @@ std::vector<float> run_network(const Planes<const float>& picture, const float* 
   };
   std::vector<Layer> levels;
   for (const int count : blocks_down) {
-    Layer layer = levels.empty() ? patches_of(picture).through(simd::kernels().stem, next(stem_size))
-                                 : levels.back().resampled(halved(levels.back().grid()));
+    Layer layer = levels.empty()
+                      ? patches_of(picture).through(simd::kernels().stem, next(stem_size))
+                      : levels.back().resampled(halved(levels.back().grid()));
     levels.push_back(through_blocks(std::move(layer), count));
   }
   for (const int count : blocks_up) {
     Layer& finer = levels[levels.size() - 2];
     const Layer coarser = levels.back().resampled(finer.grid());
     for (Index plane = 0; plane < layer_width; ++plane) {
-      std::transform(finer.plane(plane), finer.plane(plane) + finer.grid().size(), coarser.plane(plane),
-                     finer.plane(plane), [](float a, float b) { return (a + b) / 2; });
+      std::transform(finer.plane(plane), finer.plane(plane) + finer.grid().size(),
+                     coarser.plane(plane), finer.plane(plane),
+                     [](float a, float b) { return (a + b) / 2; });
     }
     finer = through_blocks(std::move(finer), count);
     levels.pop_back();
   }
   std::vector<float> logits(levels[0].grid().size(), weights[layer_width]);
   for (Index plane = 0; plane < layer_width; ++plane) {
-    std::transform(logits.begin(), logits.end(), levels[0].plane(plane), logits.begin(),
-                   [weight = weights[plane]](float sum, float value) { return sum + weight * value; });
+    std::transform(
+        logits.begin(), logits.end(), levels[0].plane(plane), logits.begin(),
+        [weight = weights[plane]](float sum, float value) { return sum + weight * value; });
   }
   return logits;
 }

@@ -16,7 +16,8 @@ void resample_row(const Taps& taps, const float* source, float* target) {
   const auto run = [&](auto count) {
     for (Index x = 0; x < width; ++x) {
       float sum = 0;
-      for (Index i = 0; i < count; ++i) sum += taps.weights[x * count + i] * source[taps.first[x] + i];
+      for (Index i = 0; i < count; ++i)
+        sum += taps.weights[x * count + i] * source[taps.first[x] + i];
       target[x] = sum;
     }
   };
@@ -42,8 +43,10 @@ void resample(const Planes<const float>& source, const Planes<float>& target,
   require(source.channels == target.channels, "the images differ in their channels");
   const GridTaps taps(source.grid, target.grid);
   const Index width = target.grid.width;
-  const Index pixels_per_row = divide_up(std::max(source.grid.size(), target.grid.size()), target.grid.rows());
-  Blocks{target.grid.rows(), divide_up(65'536, pixels_per_row)}.run(context, [&](Index, Index begin, Index end) {
+  const Index pixels_per_row =
+      divide_up(std::max(source.grid.size(), target.grid.size()), target.grid.rows());
+  Blocks{target.grid.rows(), divide_up(65'536, pixels_per_row)}.run(context, [&](Index, Index begin,
+                                                                                 Index end) {
     std::vector<RowTap> rows;
     std::vector<float> line(source.grid.width), present(width);
     for (Index row = begin; row < end; ++row) {

@@ -15,7 +15,8 @@ struct Taps {
   std::vector<Index> first;
   std::vector<float> weights;
 
-  Taps(Index sources, Index targets) : count(taps_needed(sources, targets)), first(targets), weights(targets * count) {
+  Taps(Index sources, Index targets)
+      : count(taps_needed(sources, targets)), first(targets), weights(targets * count) {
     const double ratio = static_cast<double>(sources) / static_cast<double>(targets);
     const double half = std::max(ratio, 1.0) / 2;  // a box one source wide interpolates linearly
     for (Index i = 0; i < targets; ++i) {
@@ -30,7 +31,9 @@ struct Taps {
     }
   }
 
-  [[nodiscard]] float weight(Index target, Index tap) const { return weights[target * count + tap]; }
+  [[nodiscard]] float weight(Index target, Index tap) const {
+    return weights[target * count + tap];
+  }
 
  private:
   static Index taps_needed(Index sources, Index targets) {
@@ -49,7 +52,11 @@ struct GridTaps {
   Taps z, y, x;
 
   GridTaps(const Grid& from, const Grid& to)
-      : source(from), target(to), z(from.depth, to.depth), y(from.height, to.height), x(from.width, to.width) {}
+      : source(from),
+        target(to),
+        z(from.depth, to.depth),
+        y(from.height, to.height),
+        x(from.width, to.width) {}
 
   void rows_for(Index row, std::vector<RowTap>& rows) const {
     const Index slice = row / target.height, line = row % target.height;
@@ -57,7 +64,8 @@ struct GridTaps {
     for (Index i = 0; i < z.count; ++i) {
       for (Index j = 0; j < y.count; ++j) {
         const float weight = z.weight(slice, i) * y.weight(line, j);
-        if (weight > 0) rows.push_back({(z.first[slice] + i) * source.height + y.first[line] + j, weight});
+        if (weight > 0)
+          rows.push_back({(z.first[slice] + i) * source.height + y.first[line] + j, weight});
       }
     }
   }

@@ -45,16 +45,19 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
     hill_of[cell] = n_hills_++;
     peaks.push_back(relief[cell]);
   }
-  for (const Label cell : patch.cells) hills_.push_back(hill_of[cell] = hill_of[find_root(next.data(), cell)]);
+  for (const Label cell : patch.cells)
+    hills_.push_back(hill_of[cell] = hill_of[find_root(next.data(), cell)]);
 
   std::vector<Saddle> saddles;
   for (const Label cell : patch.cells) {
     for (const Index step : patch.neighbors) {
       const Label here = hill_of[cell], there = hill_of[cell + step];
-      if (there > here) saddles.push_back({here, there, std::min(relief[cell], relief[cell + step])});
+      if (there > here)
+        saddles.push_back({here, there, std::min(relief[cell], relief[cell + step])});
     }
   }
-  std::ranges::sort(saddles, std::greater{}, [](const Saddle& s) { return std::tuple(s.height, s.first, s.second); });
+  std::ranges::sort(saddles, std::greater{},
+                    [](const Saddle& s) { return std::tuple(s.height, s.first, s.second); });
   std::vector<Label> parents(n_hills_);
   std::iota(parents.begin(), parents.end(), 0);
   for (Saddle& saddle : saddles) {
@@ -71,14 +74,16 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
 }
 
 Index Basins::count_deeper_than(float prominence) const {
-  return std::ranges::count_if(tree_, [&](const Saddle& saddle) { return saddle.prominence > prominence; });
+  return std::ranges::count_if(
+      tree_, [&](const Saddle& saddle) { return saddle.prominence > prominence; });
 }
 
 std::vector<Label> Basins::parts(Index first_rank, Index last_rank) const {
   std::vector<Label> sets(n_hills_);
   std::iota(sets.begin(), sets.end(), 0);
   for (Index rank = 0; rank < std::ssize(tree_); ++rank) {
-    if (rank < first_rank || rank > last_rank) unite(sets.data(), tree_[rank].first, tree_[rank].second);
+    if (rank < first_rank || rank > last_rank)
+      unite(sets.data(), tree_[rank].first, tree_[rank].second);
   }
   number_sets(sets.data(), n_hills_);
   std::vector<Label> result(hills_.size());

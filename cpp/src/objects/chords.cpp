@@ -29,20 +29,25 @@ std::vector<RimFace> find_notches(const Study& study) {
     const auto is_near = [&](const RimFace& other) {
       return std::hypot(face.at[1] - other.at[1], face.at[2] - other.at[2]) < apart;
     };
-    if (std::ssize(notches) < max_notches && std::ranges::none_of(notches, is_near)) notches.push_back(face);
+    if (std::ssize(notches) < max_notches && std::ranges::none_of(notches, is_near))
+      notches.push_back(face);
   }
   return notches;
 }
 
 Point in_cells(const Patch& patch, const Position& at) {
-  return {at[1] / static_cast<float>(patch.scene.spacing[1]), at[2] / static_cast<float>(patch.scene.spacing[2])};
+  return {at[1] / static_cast<float>(patch.scene.spacing[1]),
+          at[2] / static_cast<float>(patch.scene.spacing[2])};
 }
 
 // The cell at a point, if that is in the patch.
 std::optional<Index> cell_at(const Patch& patch, Point at) {
-  const auto y = static_cast<Index>(std::floor(at.y + 0.5F)), x = static_cast<Index>(std::floor(at.x + 0.5F));
+  const auto y = static_cast<Index>(std::floor(at.y + 0.5F)),
+             x = static_cast<Index>(std::floor(at.x + 0.5F));
   const Index cell = y * patch.box.width + x;
-  if (y < 0 || y >= patch.box.height || x < 0 || x >= patch.box.width || patch.kinds[cell] != Cell::inside) return {};
+  if (y < 0 || y >= patch.box.height || x < 0 || x >= patch.box.width ||
+      patch.kinds[cell] != Cell::inside)
+    return {};
   return cell;
 }
 
@@ -89,7 +94,8 @@ Point inwards(const Patch& patch, Point notch) {
   for (int turn = 0; turn < 48; ++turn) {
     const float angle = static_cast<float>(turn) * std::numbers::pi_v<float> / 24;
     const Point offset = in_cells(patch, {0, reach * std::cos(angle), reach * std::sin(angle)});
-    if (cell_at(patch, {notch.y + offset.y, notch.x + offset.x})) sum = {sum.y + offset.y, sum.x + offset.x};
+    if (cell_at(patch, {notch.y + offset.y, notch.x + offset.x}))
+      sum = {sum.y + offset.y, sum.x + offset.x};
   }
   return sum;
 }
@@ -102,10 +108,12 @@ std::vector<Sides> chords(const Study& study) {
   std::vector<Sides> cuts;
   for (Index i = 0; i < std::ssize(notches); ++i) {
     const Point from = in_cells(patch, notches[i].at);
-    cuts.push_back(cut_along(patch, in_cells(patch, patch.position_of(notches[i].cell)), inwards(patch, from)));
+    cuts.push_back(cut_along(patch, in_cells(patch, patch.position_of(notches[i].cell)),
+                             inwards(patch, from)));
     for (Index j = 0; j < i; ++j) {
       const Point to = in_cells(patch, notches[j].at);
-      cuts.push_back(cut_along(patch, {(from.y + to.y) / 2, (from.x + to.x) / 2}, {to.y - from.y, to.x - from.x}));
+      cuts.push_back(cut_along(patch, {(from.y + to.y) / 2, (from.x + to.x) / 2},
+                               {to.y - from.y, to.x - from.x}));
     }
   }
   std::erase_if(cuts, [](const Sides& sides) { return sides.empty(); });

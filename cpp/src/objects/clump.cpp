@@ -46,12 +46,15 @@ std::vector<Clump::Pair> Clump::pairs_of(Label object) const {
   const Label clump = scene.clumps[pixels(object).front()];
   std::vector<Pair> pairs;
   for (const Label pixel : pixels(object)) {
-    const Index x = pixel % grid.width, y = pixel / grid.width % grid.height, z = pixel / grid.width / grid.height;
+    const Index x = pixel % grid.width, y = pixel / grid.width % grid.height,
+                z = pixel / grid.width / grid.height;
     for (Index k = std::max<Index>(z - 1, 0); k <= std::min(z + 1, grid.depth - 1); ++k) {
       for (Index j = std::max<Index>(y - 1, 0); j <= std::min(y + 1, grid.height - 1); ++j) {
         const Index row = (k * grid.height + j) * grid.width;
-        for (Index next = row + std::max<Index>(x - 1, 0); next <= row + std::min(x + 1, grid.width - 1); ++next) {
-          if (scene.clumps[next] == clump && owners_[next] < object) pairs.emplace_back(owners_[next], object);
+        for (Index next = row + std::max<Index>(x - 1, 0);
+             next <= row + std::min(x + 1, grid.width - 1); ++next) {
+          if (scene.clumps[next] == clump && owners_[next] < object)
+            pairs.emplace_back(owners_[next], object);
         }
       }
     }
@@ -80,7 +83,8 @@ Clump::Cut Clump::best_cut(const Judge& judge) {
   if (cuts.empty()) return {};
   Cut cut{{}, cuts[0].score};
   const Patch& patch = judge.patch();
-  for (Index i = 0; i < patch.size(); ++i) cut.sides[cuts[0].sides[patch.cells[i]] - 1].push_back(patch.pixels[i]);
+  for (Index i = 0; i < patch.size(); ++i)
+    cut.sides[cuts[0].sides[patch.cells[i]] - 1].push_back(patch.pixels[i]);
   return cut;
 }
 
@@ -98,7 +102,8 @@ void Clump::add_sides(Cut cut) {
 
 Pixels Clump::retire(Pair pair) {
   seams_.erase(pair);
-  return merged(std::exchange(objects_[pair.first], {}).pixels, std::exchange(objects_[pair.second], {}).pixels);
+  return merged(std::exchange(objects_[pair.first], {}).pixels,
+                std::exchange(objects_[pair.second], {}).pixels);
 }
 
 Clump::Verdict& Clump::seam(Pair pair) {
@@ -107,7 +112,8 @@ Clump::Verdict& Clump::seam(Pair pair) {
   const Judge judge(court_, merged(pixels(pair.first), pixels(pair.second)));
   const Patch& patch = judge.patch();
   const Index smaller = std::min(std::ssize(pixels(pair.first)), std::ssize(pixels(pair.second)));
-  const Sides sides = patch.sides_where([&](Index i) { return owners_[patch.pixels[i]] == pair.first; });
+  const Sides sides =
+      patch.sides_where([&](Index i) { return owners_[patch.pixels[i]] == pair.first; });
   Verdict verdict{smaller < court_.min_size ? 0 : judge.score(sides).score, best_cut(judge)};
   if (verdict.best.score < verdict.present + improvement) verdict.best = {};
   return seams_[pair] = std::move(verdict);

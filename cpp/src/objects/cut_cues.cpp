@@ -20,7 +20,8 @@ struct Mean {
 std::array<double, 2> misfit_and_elongation(const Patch& patch, const Moments& area) {
   const std::vector<Eigenpair> axes = area.axes(patch.dimensions, patch.scene.spacing);
   double product = 1;
-  for (const Eigenpair& axis : axes) product *= std::sqrt(static_cast<double>(patch.dimensions + 2) * axis.value);
+  for (const Eigenpair& axis : axes)
+    product *= std::sqrt(static_cast<double>(patch.dimensions + 2) * axis.value);
   return {1 - std::pow(patch.radius_of(area.count), patch.dimensions) / product,
           std::sqrt(axes.back().value / axes.front().value)};
 }
@@ -39,7 +40,8 @@ struct SeamSums {
   Mean ends_on_background, ends_unseen;
 };
 
-void sum_pixels(const Study& study, const Sides& sides, std::array<Side, 2>& parts, SeamSums& seam) {
+void sum_pixels(const Study& study, const Sides& sides, std::array<Side, 2>& parts,
+                SeamSums& seam) {
   const Patch& patch = study.patch;
   const Index n_planes = std::min<Index>(std::ssize(study.planes), 3);
   for (Index i = 0; i < patch.size(); ++i) {
@@ -50,7 +52,8 @@ void sum_pixels(const Study& study, const Sides& sides, std::array<Side, 2>& par
     for (const Index step : patch.face_steps) {
       if (sides[cell] + sides[cell + step] != 3) continue;
       seam.moments.add(patch.positions[i]);
-      seam.max_depth = std::max(seam.max_depth, (patch.depths[cell] + patch.depths[cell + step]) / 2);
+      seam.max_depth =
+          std::max(seam.max_depth, (patch.depths[cell] + patch.depths[cell + step]) / 2);
       if (n_planes == 0) continue;
       seam.brightness.add((study.planes[0][cell] + study.planes[0][cell + step]) / 2);
       seam.slope.add((study.slopes[cell] + study.slopes[cell + step]) / 2);
@@ -72,7 +75,8 @@ void sum_rim(const Study& study, const Sides& sides, std::array<Side, 2>& parts,
 
 }  // namespace
 
-CutMeter::CutMeter(const Study& study, double typical_depth) : study_(study), typical_depth_(typical_depth) {
+CutMeter::CutMeter(const Study& study, double typical_depth)
+    : study_(study), typical_depth_(typical_depth) {
   const Patch& patch = study.patch;
   const Sides one_side = patch.sides_where([](Index) { return true; });
   const Moments area = study.moments(one_side)[0];
@@ -88,9 +92,15 @@ CutMeter::CutMeter(const Study& study, double typical_depth) : study_(study), ty
     brightness.add(study.planes[0][patch.cells[i]]);
     slope.add(study.slopes[patch.cells[i]]);
   }
-  of_whole_ = {misfit, elongation, study.outlines(one_side, {area, area})[0].misfit, unseen.mean(),
-               deepest_notch, static_cast<double>(patch.dimensions), brightness.deviation(),
-               slope.mean(), rim_brightness.mean()};
+  of_whole_ = {misfit,
+               elongation,
+               study.outlines(one_side, {area, area})[0].misfit,
+               unseen.mean(),
+               deepest_notch,
+               static_cast<double>(patch.dimensions),
+               brightness.deviation(),
+               slope.mean(),
+               rim_brightness.mean()};
 }
 
 CutCues CutMeter::measure(const Sides& sides) const {
@@ -105,19 +115,21 @@ CutCues CutMeter::measure(const Sides& sides) const {
   CutCues cues{};
   Index n_cues = 0;
   const auto put = [&](std::initializer_list<double> values) {
-    for (const double value : values) cues.at(n_cues++) = value > 0 ? static_cast<float>(std::min(value, 1e9)) : 0;
+    for (const double value : values)
+      cues.at(n_cues++) = value > 0 ? static_cast<float>(std::min(value, 1e9)) : 0;
   };
   for (const double cue : of_whole_) put({cue});
   const Index small = areas[0].count <= areas[1].count ? 0 : 1;
   for (const Index side : {small, 1 - small}) {
     const auto [misfit, elongation] = misfit_and_elongation(patch, areas[side]);
-    put({patch.radius_of(areas[side].count) / typical_depth_, misfit, elongation, outlines[side].misfit,
-         1.02 - seam.max_depth / parts[side].max_depth, parts[side].on_background.mean(),
-         parts[side].colors[0] / areas[side].count});
+    put({patch.radius_of(areas[side].count) / typical_depth_, misfit, elongation,
+         outlines[side].misfit, 1.02 - seam.max_depth / parts[side].max_depth,
+         parts[side].on_background.mean(), parts[side].colors[0] / areas[side].count});
   }
   double color_distance2 = 0;
   for (Index c = 0; c < 3; ++c) {
-    color_distance2 += std::pow(parts[0].colors[c] / areas[0].count - parts[1].colors[c] / areas[1].count, 2);
+    color_distance2 +=
+        std::pow(parts[0].colors[c] / areas[0].count - parts[1].colors[c] / areas[1].count, 2);
   }
   const double radius = patch.radius_of(areas[small].count);
   double thickness = 0, width = 0;
@@ -125,12 +137,14 @@ CutCues CutMeter::measure(const Sides& sides) const {
     const std::vector<Eigenpair> axes = seam.moments.axes(patch.dimensions, patch.scene.spacing);
     thickness = std::sqrt(axes.front().value), width = std::sqrt(axes.back().value);
   }
-  const double brightness = (parts[0].colors[0] + parts[1].colors[0]) / static_cast<double>(patch.size());
+  const double brightness =
+      (parts[0].colors[0] + parts[1].colors[0]) / static_cast<double>(patch.size());
   // The size in pixels tells how much of all this is the grid's own roughness.
   put({std::min(radius, 15.0), width / radius, thickness / radius, seam.fullness[0].mean(),
        seam.fullness[1].mean(), seam.fullness[0].deviation(), seam.fullness[1].deviation(),
        seam.ends_on_background.mean(), seam.ends_unseen.mean(), seam.brightness.mean(),
-       brightness > 0 ? 1.1 - seam.brightness.mean() / brightness : 0, seam.slope.mean(), color_distance2});
+       brightness > 0 ? 1.1 - seam.brightness.mean() / brightness : 0, seam.slope.mean(),
+       color_distance2});
   return cues;
 }
 

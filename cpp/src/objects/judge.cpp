@@ -33,7 +33,8 @@ void Judge::admit(std::vector<Sides> proposals, std::vector<ScoredCut>& cuts) co
     }
     const Index n_first = std::ranges::count(sides, 1);
     if (std::min(n_first, patch_.size() - n_first) < min_size_) continue;
-    if (std::ranges::count(cuts, sides, &ScoredCut::sides) == 0) cuts.push_back(score(std::move(sides)));
+    if (std::ranges::count(cuts, sides, &ScoredCut::sides) == 0)
+      cuts.push_back(score(std::move(sides)));
   }
   std::ranges::stable_sort(cuts, std::greater{}, &ScoredCut::score);
 }
@@ -42,7 +43,8 @@ std::vector<ScoredCut> Judge::hear() const {
   std::vector<ScoredCut> cuts;
   if (patch_.size() < 2 * min_size_) return cuts;
   admit(first_proposals(study_), cuts);
-  if (!cuts.empty() && cuts[0].score > worth_refining) admit(refinements(study_, cuts[0].sides), cuts);
+  if (!cuts.empty() && cuts[0].score > worth_refining)
+    admit(refinements(study_, cuts[0].sides), cuts);
   return cuts;
 }
 
@@ -57,10 +59,12 @@ std::vector<Pixels> clumps_of(const Scene& scene) {
   return clumps;
 }
 
-double typical_depth(const Scene& scene, const std::vector<Pixels>& clumps, const Context& context) {
+double typical_depth(const Scene& scene, const std::vector<Pixels>& clumps,
+                     const Context& context) {
   const Index step = std::ssize(clumps) / 64 + 1;
   std::vector<float> depths(divide_up(std::ssize(clumps), step));
-  parallel_for(context, std::ssize(depths), [&](Index i) { depths[i] = Patch(scene, clumps[i * step]).max_depth; });
+  parallel_for(context, std::ssize(depths),
+               [&](Index i) { depths[i] = Patch(scene, clumps[i * step]).max_depth; });
   std::ranges::sort(depths);
   return depths.empty() ? 1 : depths[depths.size() / 2];
 }
@@ -70,7 +74,8 @@ std::vector<ProposedCuts> propose_cuts(const Scene& scene, const Network& networ
   const Court court{scene, network, typical_depth(scene, clumps_of(scene), {1}), 1};
   std::vector<ProposedCuts> results;
   for (const Pixels& pixels : pieces) {
-    require(!pixels.empty() && std::ranges::min(pixels) >= 0 && std::ranges::max(pixels) < scene.grid.size(),
+    require(!pixels.empty() && std::ranges::min(pixels) >= 0 &&
+                std::ranges::max(pixels) < scene.grid.size(),
             "a piece must be pixels of the scene");
     const Judge judge(court, pixels);
     ProposedCuts& result = results.emplace_back();

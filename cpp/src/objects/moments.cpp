@@ -38,7 +38,8 @@ Quadric gaussian_cost(const Moments& moments, Index dimensions, const Spacing& s
   return cost;
 }
 
-OutlineFit fit_outline(std::span<const Position> outline, const Position& origin, Index dimensions) {
+OutlineFit fit_outline(std::span<const Position> outline, const Position& origin,
+                       Index dimensions) {
   const Index unknowns = dimensions == 2 ? 5 : 9;
   OutlineFit fit{{origin}, 0};
   Matrix normal(unknowns);

@@ -65,7 +65,9 @@ class SummedArea {
 
   // The share of the cells from `low` to `high`, inclusive.
   [[nodiscard]] float share(const Triple& low, const Triple& high) const {
-    const auto clamped = [&](Index at, Index length) { return std::clamp<Index>(at, 0, length - 1); };
+    const auto clamped = [&](Index at, Index length) {
+      return std::clamp<Index>(at, 0, length - 1);
+    };
     const Index top = clamped(low[1] - 1, box_.height) * box_.width;
     const Index bottom = clamped(high[1], box_.height) * box_.width;
     const Index left = clamped(low[2] - 1, box_.width), right = clamped(high[2], box_.width);
@@ -124,16 +126,19 @@ Patch::Patch(const Scene& whole, Pixels members)
   face_steps.resize(dimensions);
   neighbors = {0};
   for (const Index step : face_steps) {
-    for (const Index other : std::vector(neighbors)) neighbors.insert(neighbors.end(), {other - step, other + step});
+    for (const Index other : std::vector(neighbors))
+      neighbors.insert(neighbors.end(), {other - step, other + step});
   }
   neighbors.erase(neighbors.begin());
 
   // An object goes on beyond what is seen, by about its own radius.
   const auto unseen2 = static_cast<float>(std::pow(radius_of(static_cast<double>(size())), 2));
   depths.resize(kinds.size());
-  for (Index cell = 0; cell < box.size(); ++cell) depths[cell] = kinds[cell] == Cell::unseen ? unseen2 : 0;
+  for (Index cell = 0; cell < box.size(); ++cell)
+    depths[cell] = kinds[cell] == Cell::unseen ? unseen2 : 0;
   for (const Label cell : cells) depths[cell] = std::numeric_limits<float>::infinity();
-  for (Index axis = 2; axis >= 3 - dimensions; --axis) spread_distances(depths, box, axis, scene.spacing[axis]);
+  for (Index axis = 2; axis >= 3 - dimensions; --axis)
+    spread_distances(depths, box, axis, scene.spacing[axis]);
   for (float& depth : depths) depth = std::sqrt(std::max(depth, 0.0F));
   for (const Label cell : cells) max_depth = std::max(max_depth, depths[cell]);
 }
@@ -156,8 +161,10 @@ std::vector<RimFace> Patch::rim() const {
   const SummedArea table(*this);
   std::array<Triple, 2> reaches{};
   for (Index axis = 3 - dimensions; axis < 3; ++axis) {
-    reaches[0][axis] = std::lround(std::max(std::max(0.3 * max_depth, 2.0) / scene.spacing[axis], 1.0));
-    reaches[1][axis] = std::lround(std::max(std::max(0.7 * max_depth, 4.0) / scene.spacing[axis], 1.0));
+    reaches[0][axis] =
+        std::lround(std::max(std::max(0.3 * max_depth, 2.0) / scene.spacing[axis], 1.0));
+    reaches[1][axis] =
+        std::lround(std::max(std::max(0.7 * max_depth, 4.0) / scene.spacing[axis], 1.0));
   }
   std::vector<RimFace> faces;
   const auto add_face = [&](Index pixel, Index axis, Index sign, Cell beyond) {
@@ -186,12 +193,14 @@ std::vector<float> Patch::plane(Index index) const {
   return values;
 }
 
-Index Patch::flood(Sides& sides, Index start, std::uint8_t from, std::uint8_t to, bool corners) const {
+Index Patch::flood(Sides& sides, Index start, std::uint8_t from, std::uint8_t to,
+                   bool corners) const {
   // Run by run. The margin's zeros end every run.
   std::vector<Index> rows;
   for (const Index step : neighbors) {
     const bool straight = (step + box.size()) % box.width == 0;
-    if (straight && (corners || std::ranges::count(face_steps, std::abs(step)) > 0)) rows.push_back(step);
+    if (straight && (corners || std::ranges::count(face_steps, std::abs(step)) > 0))
+      rows.push_back(step);
   }
   const Index overhang = corners ? 1 : 0;
   Index count = 0;
@@ -219,7 +228,8 @@ bool Patch::connect(Sides& sides) const {
   constexpr std::uint8_t seen = 3;
   for (const std::uint8_t side : {1, 2}) {
     Index largest = 0, start = 0, n_pieces = 0;
-    for (auto next = sides.begin(); (next = std::find(next, sides.end(), side)) != sides.end(); ++n_pieces) {
+    for (auto next = sides.begin(); (next = std::find(next, sides.end(), side)) != sides.end();
+         ++n_pieces) {
       const Index count = flood(sides, next - sides.begin(), side, seen, true);
       if (count > largest) largest = count, start = next - sides.begin();
     }

@@ -11,7 +11,8 @@
 namespace fuzzyseg {
 namespace {
 
-void add_saddle_cuts(const Patch& patch, const std::vector<float>& relief, Index most, std::vector<Sides>& cuts) {
+void add_saddle_cuts(const Patch& patch, const std::vector<float>& relief, Index most,
+                     std::vector<Sides>& cuts) {
   const Basins basins(patch, relief);
   for (Index rank = 0; rank < std::min(most, basins.count_deeper_than(0.01F)); ++rank) {
     const std::vector<Label> parts = basins.parts(rank, rank);
@@ -20,17 +21,22 @@ void add_saddle_cuts(const Patch& patch, const std::vector<float>& relief, Index
 }
 
 // Two Gaussians on a sample of the area, starting from halves along an axis.
-Sides two_ellipses(const Patch& patch, const Position& middle, const std::vector<double>& axis, int rounds) {
+Sides two_ellipses(const Patch& patch, const Position& middle, const std::vector<double>& axis,
+                   int rounds) {
   std::array<Quadric, 2> costs{Quadric{middle}, Quadric{middle}};
   for (const auto& [term, along] : {std::pair(0, 1), std::pair(1, 2), std::pair(5, 0)}) {
     costs[0].coefficients[term] = static_cast<float>(axis[along]);
   }
-  const auto is_first = [&](Index i) { return costs[0](patch.positions[i]) < costs[1](patch.positions[i]); };
+  const auto is_first = [&](Index i) {
+    return costs[0](patch.positions[i]) < costs[1](patch.positions[i]);
+  };
   for (int round = 0; round < rounds; ++round) {
     std::array<Moments, 2> sides;
-    for (Index i = 0; i < patch.size(); i += patch.size() / 300 | 1) sides[is_first(i) ? 0 : 1].add(patch.positions[i]);
+    for (Index i = 0; i < patch.size(); i += patch.size() / 300 | 1)
+      sides[is_first(i) ? 0 : 1].add(patch.positions[i]);
     if (sides[0].count == 0 || sides[1].count == 0) break;
-    for (Index side = 0; side < 2; ++side) costs[side] = gaussian_cost(sides[side], patch.dimensions, patch.scene.spacing);
+    for (Index side = 0; side < 2; ++side)
+      costs[side] = gaussian_cost(sides[side], patch.dimensions, patch.scene.spacing);
   }
   return patch.sides_where(is_first);
 }
@@ -45,7 +51,9 @@ Sides settle(const Patch& patch, Sides sides, int reach, const Height& height) {
   };
   std::vector<Index> front;
   for (const Label cell : patch.cells) {
-    around(cell, [&](Index next) { if (sides[cell] + sides[next] == 3) front.push_back(cell); });
+    around(cell, [&](Index next) {
+      if (sides[cell] + sides[next] == 3) front.push_back(cell);
+    });
   }
   const auto is_held = [&](Index cell) { return sides[cell] == 1 || sides[cell] == 2; };
   const Sides before = sides;
@@ -53,7 +61,9 @@ Sides settle(const Patch& patch, Sides sides, int reach, const Height& height) {
     for (const Index cell : std::exchange(front, {})) {
       if (!is_held(cell)) continue;
       sides[cell] = freed;
-      around(cell, [&](Index next) { if (is_held(next)) front.push_back(next); });
+      around(cell, [&](Index next) {
+        if (is_held(next)) front.push_back(next);
+      });
     }
   }
   using Entry = std::tuple<float, Index, Index>;  // height, arrival, cell
@@ -71,14 +81,16 @@ Sides settle(const Patch& patch, Sides sides, int reach, const Height& height) {
       queue.emplace(height(next), arrivals++, next);
     });
   }
-  for (const Label cell : patch.cells) sides[cell] = sides[cell] == freed ? before[cell] : sides[cell];
+  for (const Label cell : patch.cells)
+    sides[cell] = sides[cell] == freed ? before[cell] : sides[cell];
   return sides;
 }
 
 }  // namespace
 
 Study::Study(const Patch& subject) : patch(subject), rim(subject.rim()) {
-  for (Index index = 0; index < patch.scene.image.channels; ++index) planes.push_back(patch.plane(index));
+  for (Index index = 0; index < patch.scene.image.channels; ++index)
+    planes.push_back(patch.plane(index));
   if (planes.empty()) return;
   slopes.resize(patch.kinds.size());
   for (const Label cell : patch.cells) {
@@ -86,7 +98,8 @@ Study::Study(const Patch& subject) : patch(subject), rim(subject.rim()) {
     for (const Index step : patch.face_steps) {
       const Index before = patch.kinds[cell - step] == Cell::inside ? cell - step : cell;
       const Index after = patch.kinds[cell + step] == Cell::inside ? cell + step : cell;
-      for (const std::vector<float>& plane : planes) sum += (plane[after] - plane[before]) * (plane[after] - plane[before]);
+      for (const std::vector<float>& plane : planes)
+        sum += (plane[after] - plane[before]) * (plane[after] - plane[before]);
     }
     slopes[cell] = std::sqrt(sum);
   }
@@ -100,12 +113,14 @@ std::array<Moments, 2> Study::moments(const Sides& sides) const {
   return {first, second};
 }
 
-std::array<OutlineFit, 2> Study::outlines(const Sides& sides, const std::array<Moments, 2>& areas) const {
+std::array<OutlineFit, 2> Study::outlines(const Sides& sides,
+                                          const std::array<Moments, 2>& areas) const {
   std::array<std::vector<Position>, 2> points;
   for (const RimFace& face : rim) {
     if (face.beyond == Cell::background) points[sides[face.cell] - 1].push_back(face.at);
   }
-  return {fit_outline(points[0], areas[0].mean(), patch.dimensions), fit_outline(points[1], areas[1].mean(), patch.dimensions)};
+  return {fit_outline(points[0], areas[0].mean(), patch.dimensions),
+          fit_outline(points[1], areas[1].mean(), patch.dimensions)};
 }
 
 std::vector<Sides> first_proposals(const Study& study) {
@@ -124,7 +139,8 @@ std::vector<Sides> first_proposals(const Study& study) {
   for (const Position& at : patch.positions) whole.add(at);
   const std::vector<Eigenpair> axes = whole.axes(patch.dimensions, patch.scene.spacing);
   cuts.push_back(two_ellipses(patch, whole.mean(), axes.back().vector, 0));
-  for (const Eigenpair& axis : axes) cuts.push_back(two_ellipses(patch, whole.mean(), axis.vector, 6));
+  for (const Eigenpair& axis : axes)
+    cuts.push_back(two_ellipses(patch, whole.mean(), axis.vector, 6));
   return cuts;
 }
 

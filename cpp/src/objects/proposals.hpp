@@ -19,7 +19,8 @@ struct Study {
 
   [[nodiscard]] std::array<Moments, 2> moments(const Sides& sides) const;
   // Each side's ellipse, fitted where it meets the background.
-  [[nodiscard]] std::array<OutlineFit, 2> outlines(const Sides& sides, const std::array<Moments, 2>& areas) const;
+  [[nodiscard]] std::array<OutlineFit, 2> outlines(const Sides& sides,
+                                                   const std::array<Moments, 2>& areas) const;
 };
 
 // Chords from notches, saddles of the depth and of the brightness, and ellipses on the area.

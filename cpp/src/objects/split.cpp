@@ -19,7 +19,8 @@ void adjust_count(std::vector<Clump>& clumps, Index change) {
     for (Label object = first; object < clump.n_made(); ++object) {
       if (!clump.is_alive(object)) continue;
       if (!cutting) {
-        for (const Clump::Pair& pair : clump.pairs_of(object)) moves.emplace(-clump.union_score(pair), index, pair);
+        for (const Clump::Pair& pair : clump.pairs_of(object))
+          moves.emplace(-clump.union_score(pair), index, pair);
       } else if (clump.cut_score(object) >= 0) {
         moves.emplace(clump.cut_score(object), index, Clump::Pair(object, object));
       }
@@ -48,7 +49,8 @@ std::vector<Found> living_objects(const std::vector<Clump>& clumps) {
   std::vector<Found> objects;
   for (Index index = 0; index < std::ssize(clumps); ++index) {
     for (Label object = 0; object < clumps[index].n_made(); ++object) {
-      if (clumps[index].is_alive(object)) objects.push_back({clumps[index].pixels(object).front(), index, object});
+      if (clumps[index].is_alive(object))
+        objects.push_back({clumps[index].pixels(object).front(), index, object});
     }
   }
   std::ranges::sort(objects);
@@ -58,12 +60,15 @@ std::vector<Found> living_objects(const std::vector<Clump>& clumps) {
 }  // namespace
 
 std::vector<Seam> split_objects(const Scene& scene, const Network& network,
-                                const SplitOptions& options, Label* labels, const Context& context) {
+                                const SplitOptions& options, Label* labels,
+                                const Context& context) {
   std::vector<Pixels> pixels = clumps_of(scene);
-  const Court court{scene, network, typical_depth(scene, pixels, context), std::max<Index>(options.min_size, 1)};
+  const Court court{scene, network, typical_depth(scene, pixels, context),
+                    std::max<Index>(options.min_size, 1)};
   const Buffer<Label> owners(scene.grid.size());
   std::vector<Clump> clumps(pixels.size(), Clump(court, owners.data(), serial(context)));
-  parallel_for(context, std::ssize(clumps), [&](Index i) { clumps[i].divide(std::move(pixels[i]), options.threshold); });
+  parallel_for(context, std::ssize(clumps),
+               [&](Index i) { clumps[i].divide(std::move(pixels[i]), options.threshold); });
   const Index change = options.n_objects - std::ssize(living_objects(clumps));
   if (options.n_objects > 0 && change != 0) {
     adjust_count(clumps, change);
@@ -73,13 +78,16 @@ std::vector<Seam> split_objects(const Scene& scene, const Network& network,
   std::fill_n(labels, scene.grid.size(), 0);
   const std::vector<Found> objects = living_objects(clumps);
   for (Label i = 0; i < std::ssize(objects); ++i) {
-    for (const Label pixel : clumps[objects[i].clump].pixels(objects[i].object)) labels[pixel] = i + 1;
+    for (const Label pixel : clumps[objects[i].clump].pixels(objects[i].object))
+      labels[pixel] = i + 1;
   }
   std::vector<Seam> seams;
   for (const auto& [first_pixel, index, object] : objects) {
     Clump& clump = clumps[index];
-    for (const Clump::Pair& pair : object > 0 ? clump.pairs_of(object) : std::vector<Clump::Pair>()) {
-      const auto [first, second] = std::minmax(labels[clump.pixels(pair.first).front()], labels[first_pixel]);
+    for (const Clump::Pair& pair :
+         object > 0 ? clump.pairs_of(object) : std::vector<Clump::Pair>()) {
+      const auto [first, second] =
+          std::minmax(labels[clump.pixels(pair.first).front()], labels[first_pixel]);
       seams.push_back({first, second, clump.seam_score(pair)});
     }
   }

@@ -52,7 +52,8 @@ Cues::Cues(const RegionEvidence& regions, const BorderEvidence& borders)
 }
 
 Index Cues::count() const {
-  return 1 + n_means_ + 2 * (5 + n_traits_) + 3 * std::ssize(vectors_) + 2 * std::ssize(histograms_);
+  return 1 + n_means_ + 2 * (5 + n_traits_) + 3 * std::ssize(vectors_) +
+         2 * std::ssize(histograms_);
 }
 
 void Cues::measure(Label first, Label second, Index border, float* cues, Index stride) const {

@@ -31,7 +31,9 @@ class Cues {
   };
 
   [[nodiscard]] const float* region_row(Label region) const { return &regions_[region * width_]; }
-  [[nodiscard]] const float* border_row(Index border) const { return &borders_[border * (n_means_ + 1)]; }
+  [[nodiscard]] const float* border_row(Index border) const {
+    return &borders_[border * (n_means_ + 1)];
+  }
 
   Index n_traits_;
   std::vector<Index> vectors_;

@@ -22,7 +22,8 @@ LeafOrder order_leaves(std::span<const Label> first, std::span<const Label> seco
   for (Label edge = 0; edge < n_edges; ++edge) {
     require(std::min(first[edge], second[edge]) >= 0 && std::max(first[edge], second[edge]) < count,
             "an edge must join two leaves");
-    const auto [kept, other] = std::minmax({find_root(parents.data(), first[edge]), find_root(parents.data(), second[edge])});
+    const auto [kept, other] = std::minmax(
+        {find_root(parents.data(), first[edge]), find_root(parents.data(), second[edge])});
     if (kept == other) continue;
     order.smaller_areas[edge] = std::min(sizes[kept], sizes[other]);
     parents[other] = kept;

@@ -64,7 +64,9 @@ class Merger {
     Label weakest_part;  // of the borders between leaves that it is made of
     int version = 0;
 
-    [[nodiscard]] Label across_from(Label region) const { return sides[sides[0] == region ? 1 : 0]; }
+    [[nodiscard]] Label across_from(Label region) const {
+      return sides[sides[0] == region ? 1 : 0];
+    }
   };
 
   void merge(Label index, float score, Label node) {
@@ -86,8 +88,9 @@ class Merger {
 
   void hand_over(Label moved, Label from, Label to) {
     const Label neighbor = borders_[moved].across_from(from);
-    const auto& shorter = std::min(regions_[neighbor].borders, regions_[to].borders,
-                                   [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    const auto& shorter =
+        std::min(regions_[neighbor].borders, regions_[to].borders,
+                 [](const auto& a, const auto& b) { return a.size() < b.size(); });
     const auto twin = std::ranges::find_if(shorter, [&](Label index) {
       const auto [a, b] = borders_[index].sides;
       return borders_[index].version != gone && std::minmax(a, b) == std::minmax(neighbor, to);
@@ -98,7 +101,9 @@ class Merger {
       stale_.push_back(moved);
       return;
     }
-    const auto strength = [&](Label part) { return leaves_.rows[part * (leaves_.n_means + 1) + 1]; };
+    const auto strength = [&](Label part) {
+      return leaves_.rows[part * (leaves_.n_means + 1) + 1];
+    };
     Label& weakest = borders_[*twin].weakest_part;
     weakest = std::ranges::min(weakest, borders_[moved].weakest_part, {}, strength);
     cues_.merge_borders(*twin, moved);

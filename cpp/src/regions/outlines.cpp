@@ -35,7 +35,8 @@ struct Voters {
   }
 
   [[nodiscard]] bool unanimous() const {
-    return std::all_of(labels.begin(), labels.begin() + count, [&](Label label) { return label == labels[0]; });
+    return std::all_of(labels.begin(), labels.begin() + count,
+                       [&](Label label) { return label == labels[0]; });
   }
 };
 
@@ -55,7 +56,8 @@ Label vote(const Voters& voters, const Planes<const float>& coarse, const Planes
   float most = 0;
   for (Index i = 0; i < voters.count; ++i) {
     float total = 0;
-    for (Index j = 0; j < voters.count; ++j) total += voters.labels[j] == voters.labels[i] ? weights[j] : 0;
+    for (Index j = 0; j < voters.count; ++j)
+      total += voters.labels[j] == voters.labels[i] ? weights[j] : 0;
     best = total > most ? voters.labels[i] : best;
     most = std::max(most, total);
   }
@@ -63,7 +65,8 @@ Label vote(const Voters& voters, const Planes<const float>& coarse, const Planes
 }
 
 // The offsets of a ball, in an image that has been padded to these strides.
-std::vector<Index> ball(double radius, const std::array<Index, 3>& reach, Index row_stride, Index slice_stride) {
+std::vector<Index> ball(double radius, const std::array<Index, 3>& reach, Index row_stride,
+                        Index slice_stride) {
   std::vector<Index> offsets;
   for (Index z = -reach[0]; z <= reach[0]; ++z) {
     for (Index y = -reach[1]; y <= reach[1]; ++y) {
@@ -118,7 +121,9 @@ void smooth_labels(const Planes<const float>& features, const Label* labels, dou
   const Grid padded{grid.depth + 2 * reach[0], grid.height + 2 * reach[1],
                     grid.width + 2 * reach[2] + simd::max_lanes};
   const auto place_of = [&](Index row) {
-    return ((row / grid.height + reach[0]) * padded.height + row % grid.height + reach[1]) * padded.width + reach[2];
+    return ((row / grid.height + reach[0]) * padded.height + row % grid.height + reach[1]) *
+               padded.width +
+           reach[2];
   };
   // The labels are a last plane.
   const Buffer<float> copy((features.channels + 1) * padded.size());
@@ -130,20 +135,27 @@ void smooth_labels(const Planes<const float>& features, const Label* labels, dou
         std::copy_n(features.plane(c) + row * grid.width, grid.width, plane + place_of(row));
       } else {
         std::transform(labels + row * grid.width, labels + (row + 1) * grid.width,
-                       plane + place_of(row), [](Label label) { return static_cast<float>(label); });
+                       plane + place_of(row),
+                       [](Label label) { return static_cast<float>(label); });
       }
     }
   });
-  const std::vector<Index> offsets = ball(radius, reach, padded.width, padded.height * padded.width);
+  const std::vector<Index> offsets =
+      ball(radius, reach, padded.width, padded.height * padded.width);
   Blocks{grid.rows(), divide_up(8192, grid.width)}.run(context, [&](Index, Index begin, Index end) {
     const Buffer<float> scratch(2 * std::ssize(offsets) * simd::max_lanes);
     const Buffer<float> medians(padded.width);
     for (Index row = begin; row < end; ++row) {
-      const simd::MedianTask task{&copy[place_of(row)], features.channels, padded.size(), grid.width,
-                                  offsets.data(), std::ssize(offsets),
+      const simd::MedianTask task{&copy[place_of(row)],
+                                  features.channels,
+                                  padded.size(),
+                                  grid.width,
+                                  offsets.data(),
+                                  std::ssize(offsets),
                                   static_cast<float>(1 / (tolerance * tolerance))};
       simd::kernels().median(task, scratch.data(), medians.data());
-      for (Index x = 0; x < grid.width; ++x) smoothed[row * grid.width + x] = static_cast<Label>(medians[x]);
+      for (Index x = 0; x < grid.width; ++x)
+        smoothed[row * grid.width + x] = static_cast<Label>(medians[x]);
     }
   });
 }

@@ -67,7 +67,8 @@ Part find_borders(const Planes<const float>& features, const Planes<const float>
       }
     }
   });
-  for (Index i = 0; i < std::ssize(part.borders); ++i) part.borders[i].sums = &part.sums[i * n_sums];
+  for (Index i = 0; i < std::ssize(part.borders); ++i)
+    part.borders[i].sums = &part.sums[i * n_sums];
   return part;
 }
 

@@ -56,7 +56,8 @@ struct Shares {
 
 // Replaces each distance by its share, or by share^m if Raised.
 template <bool Raised, class T>
-XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Pack<T>* values, const Pack<T>& nearest) {
+XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Pack<T>* values,
+                                 const Pack<T>& nearest) {
   const auto ratio_of = [&](Index k) {
     return if_equal(values[k], nearest, T(1), nearest / values[k]);
   };

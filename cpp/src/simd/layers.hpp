@@ -11,7 +11,8 @@ struct Neighborhood {
   Index first;
 
   [[nodiscard]] XSIMD_INLINE Floats at(Index plane, Index dy, Index dx) const {
-    return Floats::load_unaligned(task.input + plane * task.plane_stride + first + dy * task.width + dx);
+    return Floats::load_unaligned(task.input + plane * task.plane_stride + first + dy * task.width +
+                                  dx);
   }
   // 0 where the column dx to the side would wrap around, and else 1.
   [[nodiscard]] XSIMD_INLINE Floats inside(Index dx) const {
@@ -36,7 +37,8 @@ inline void stem(const LayerTask& task) {
       }
     }
     for (Index u = 0; u < layer_width; ++u) {
-      (u < n_rectified ? abs(sums[u]) : sums[u]).store_aligned(task.output + u * task.plane_stride + first);
+      (u < n_rectified ? abs(sums[u]) : sums[u])
+          .store_aligned(task.output + u * task.plane_stride + first);
     }
   }
 }
@@ -52,7 +54,8 @@ inline void block(const LayerTask& task) {
       const float* filter = task.weights + plane * 10;
       const auto column = [&](Index dx) {
         return fma(around.at(plane, -1, dx), Floats(filter[1 + dx]),
-                   fma(around.at(plane, 0, dx), Floats(filter[4 + dx]), around.at(plane, 1, dx) * filter[7 + dx]));
+                   fma(around.at(plane, 0, dx), Floats(filter[4 + dx]),
+                       around.at(plane, 1, dx) * filter[7 + dx]));
       };
       const Floats response = abs(fma(column(-1), around.inside(-1),
                                       fma(column(1), around.inside(1), column(0) + filter[9])));
@@ -60,7 +63,8 @@ inline void block(const LayerTask& task) {
         sums[u] = fma(response, Floats(mix[u * layer_width + plane]), sums[u]);
       }
     }
-    for (Index u = 0; u < layer_width; ++u) sums[u].store_aligned(task.output + u * task.plane_stride + first);
+    for (Index u = 0; u < layer_width; ++u)
+      sums[u].store_aligned(task.output + u * task.plane_stride + first);
   }
 }
 

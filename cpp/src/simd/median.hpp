@@ -10,7 +10,8 @@ struct Vote {
 };
 
 // Bisects the labels' range for the lowest label that has half of the weight at or under it.
-XSIMD_INLINE Floats median_of(const Vote* votes, Index count, Floats low, Floats high, Floats half) {
+XSIMD_INLINE Floats median_of(const Vote* votes, Index count, Floats low, Floats high,
+                              Floats half) {
   while (any(low < high)) {
     const Floats middle = floor((low + high) * 0.5F);
     Floats even = 0.0F, odd = 0.0F;
@@ -42,7 +43,8 @@ inline void median(const MedianTask& task, float* scratch, float* medians) {
       }
       const Floats unlike = fma(distance2, Floats(task.sharpness), Floats(1));
       const auto present = !isnan(unlike);
-      votes[i] = {load(task.channels, task.offsets[i]), select(present, 1.0F / (unlike * unlike), Floats(0))};
+      votes[i] = {load(task.channels, task.offsets[i]),
+                  select(present, 1.0F / (unlike * unlike), Floats(0))};
       low = select(present, min(low, votes[i].label), low);
       high = select(present, max(high, votes[i].label), high);
       total += votes[i].weight;

@@ -7,7 +7,8 @@ namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
 // Writes Count units, whose rows of a bias and n_inputs weights start at `weights`.
 template <Index Count>
-XSIMD_INLINE void add_up(const float* weights, const Floats* inputs, Index n_inputs, Floats* units) {
+XSIMD_INLINE void add_up(const float* weights, const Floats* inputs, Index n_inputs,
+                         Floats* units) {
   Floats sums[Count];
   for (Index u = 0; u < Count; ++u) sums[u] = weights[u * (n_inputs + 1)];
   for (Index i = 0; i < n_inputs; ++i) {
@@ -43,7 +44,8 @@ inline void score(const NetworkTask& task, const float* cues, Index count, float
 }
 
 // Bhattacharyya's overlap of two histograms, and how much of the first the second explains.
-inline void compare_histograms(const float* first, const float* second, Index bins, float* results) {
+inline void compare_histograms(const float* first, const float* second, Index bins,
+                               float* results) {
   Floats overlap = 0.0F, surprise = 0.0F;
   for (Index bin = 0; bin < bins; bin += lanes) {
     const Floats p = Floats::load_unaligned(first + bin);

@@ -30,4 +30,6 @@ def blurred(prepared: Prepared, planes: Floats, width: float) -> Floats:
     grid = planes.shape[1:]
     sizes = zip(grid, prepared.spacing, strict=True)
     cells = [min(math.ceil(length * size / width), length) for length, size in sizes]
-    return _core.resample(_core.resample(planes, cells, prepared.n_threads), grid, prepared.n_threads)
+    return _core.resample(
+        _core.resample(planes, cells, prepared.n_threads), grid, prepared.n_threads
+    )

@@ -16,7 +16,7 @@ from fuzzyseg._objects.threshold import Polarity, find_objects
 from fuzzyseg._overlap import by_first_pixel
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Mask
 
-THRESHOLD = 0.45
+THRESHOLD = 0.5
 SMALLEST_SIDE = 4
 
 
@@ -59,11 +59,19 @@ class SplitOptions(ImageOptions, total=False):
 
 @overload
 def split_objects(
-    image: ImageLike, n_objects: int | Auto = ..., *, full_output: Literal[False] = False, **options: Unpack[SplitOptions]
+    image: ImageLike,
+    n_objects: int | Auto = ...,
+    *,
+    full_output: Literal[False] = False,
+    **options: Unpack[SplitOptions],
 ) -> Labels: ...
 @overload
 def split_objects(
-    image: ImageLike, n_objects: int | Auto = ..., *, full_output: Literal[True], **options: Unpack[SplitOptions]
+    image: ImageLike,
+    n_objects: int | Auto = ...,
+    *,
+    full_output: Literal[True],
+    **options: Unpack[SplitOptions],
 ) -> SplitObjects: ...
 def split_objects(
     image: ImageLike,
@@ -95,7 +103,7 @@ def split_objects(
     flatten : take out uneven light first.
     fill_holes : count whatever an object encloses as part of it.
     min_size : no cut leaves a smaller side, and smaller specks are not found as objects.
-        "auto" is 4 pixels for cuts, and a twentieth of a typical object, or 12, for specks.
+        "auto" is 4 pixels for cuts, and a twentieth of a typical object, or 16, for specks.
     full_output : return `SplitObjects` in place of the labels.
 
     The other parameters are those of `kmeans`.
@@ -119,7 +127,9 @@ def split_objects(
 
     planes = appearance(prepared, principal=True).planes[:3]
     if given is not None or prepared.survey.n_valid == 0:
-        objects = prepared.valid() if given is None else given.reshape(prepared.grid) & prepared.valid()
+        objects = (
+            prepared.valid() if given is None else given.reshape(prepared.grid) & prepared.valid()
+        )
     else:
         objects = find_objects(prepared, planes[0], polarity, flatten, fill_holes, smallest)
     scene = scene_of(prepared, planes, objects)
@@ -134,7 +144,9 @@ def split_objects(
     labels = prepared.shaped(labels)
     if not full_output:
         return labels
-    shapes = shapes_of(labels[labels > 0] - 1, np.nonzero(labels), source.spacing or [1] * len(shape))
+    shapes = shapes_of(
+        labels[labels > 0] - 1, np.nonzero(labels), source.spacing or [1] * len(shape)
+    )
     return SplitObjects(labels, *shapes[1:], splits, confidences)
 
 
@@ -169,4 +181,6 @@ def _join_nearest(prepared: Prepared, labels: Labels, count: int) -> Labels:
     joined, closest = np.unique(pieces[~kept][order], return_index=True)
     owners = np.arange(labels.max())
     owners[joined] = pieces[kept][nearest[order[closest]]]
-    return _core.relabel(labels, (by_first_pixel(owners)[0] + 1).astype(np.int32), prepared.n_threads)
+    return _core.relabel(
+        labels, (by_first_pixel(owners)[0] + 1).astype(np.int32), prepared.n_threads
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzyseg import _core
 from fuzzyseg._image import Prepared
+from fuzzyseg._image.appearance import SPREAD
 from fuzzyseg._image.scale import even_sample
 from fuzzyseg._image.smoothing import blurred, smoothed
 from fuzzyseg._types import Array, Floats, Mask
@@ -15,25 +16,32 @@ from fuzzyseg._types import Array, Floats, Mask
 Polarity: TypeAlias = Literal["auto", "bright", "dark"]
 
 # Heights are measured from the background. Otsu's threshold sets their scale, and noise a floor.
-EDGE_SHARE = 0.8  # an outline lies at this share of the height of the edges around it
+EDGE_SHARE = 0.9  # an outline lies at this share of the height of the edges around it
 LOWEST, HIGHEST = 0.2, 2  # but within these multiples of Otsu's threshold
 FLOOR_SIGMAS, SEED_SIGMAS = 2, 5  # the second, like Otsu's threshold, is reached by every object
 COMPRESSION = 0.7  # a power that keeps a few bright objects from outweighing the dim ones
-SPECK_SHARE, SPECK_PIXELS = 0.05, 12
+FAINTEST = 0.02 * SPREAD
+SPECK_SHARE, SPECK_PIXELS = 0.05, 16
 CELLS = 6  # of the background's grid, along the longest side
 
 
 def find_objects(
-    prepared: Prepared, grey: Floats, polarity: Polarity, flatten: bool, fill_holes: bool, min_size: int | None
+    prepared: Prepared,
+    grey: Floats,
+    polarity: Polarity,
+    flatten: bool,
+    fill_holes: bool,
+    min_size: int | None,
 ) -> Mask:
     valid = prepared.valid()
     pixels = np.flatnonzero(valid)[even_sample(prepared.survey.n_valid, 16_384)]
     values = smoothed(prepared, grey, 1)
     heights = _heights(prepared, values, pixels, polarity, flatten)
+    level, sigma = _noise(heights.take(pixels), (grey - values).take(pixels))
+    heights -= level
     heights[~valid] = 0
-    sigma = _deviation(heights.take(pixels), (grey - values).take(pixels))
     soft = np.maximum(heights, 0) ** np.float32(COMPRESSION)
-    otsu = max(math.pow(_otsu(soft[valid]), 1 / COMPRESSION), 1e-4)
+    otsu = max(math.pow(_otsu(soft[valid]), 1 / COMPRESSION), FAINTEST)
     seeds = heights > max(otsu, SEED_SIGMAS * sigma)
     if not seeds.any():
         return seeds
@@ -54,7 +62,9 @@ def find_objects(
     return _core.relabel(pieces, kept[1:], prepared.n_threads) > 0
 
 
-def _heights(prepared: Prepared, values: Floats, pixels: Array, polarity: Polarity, flatten: bool) -> Floats:
+def _heights(
+    prepared: Prepared, values: Floats, pixels: Array, polarity: Polarity, flatten: bool
+) -> Floats:
     """How far each pixel stands out from the background, in the objects' direction."""
     heights = values - _trend(values, pixels, flatten)
     if polarity == "dark" or (polarity == "auto" and _objects_are_dark(heights, pixels)):
@@ -66,11 +76,15 @@ def _heights(prepared: Prepared, values: Floats, pixels: Array, polarity: Polari
     return heights
 
 
-def _deviation(heights: Floats, removed_by_smoothing: Floats) -> float:
-    """Of the background. Its unevenness counts in full only as far as noise could explain it."""
-    depths = -heights[heights <= 0]
-    unevenness = 1.48 * float(np.median(depths)) if len(depths) else 0
-    return 0.3 * unevenness + min(unevenness, 1.5 * float(np.median(np.abs(removed_by_smoothing))))
+def _noise(heights: Floats, removed_by_smoothing: Floats) -> tuple[float, float]:
+    """The background's level and deviation. Unevenness counts in full only if noise explains it."""
+    white = 0.8 * float(np.median(np.abs(removed_by_smoothing)))
+    # In a nearly blank field the ground was the darker half of the noise. This takes in the rest.
+    level = 0.0
+    for _ in range(4):
+        level = float(np.median(heights[heights <= max(level + 3 * white, heights.min())]))
+    unevenness = 1.48 * float(np.median(level - heights[heights <= level]))
+    return level, 0.3 * unevenness + min(unevenness, 2 * white)
 
 
 def _edge_heights(prepared: Prepared, soft: Floats, otsu: float, radius: float) -> Floats:
@@ -83,7 +97,9 @@ def _edge_heights(prepared: Prepared, soft: Floats, otsu: float, radius: float) 
     sums = blurred(prepared, np.array([slopes * soft, slopes]), 1.2 * radius)
     weighted, weights = blurred(prepared, sums, 0.9 * radius)
     prior = 0.05 * float(slopes.mean()) + 1e-12  # far from any edge, it is Otsu's threshold
-    return np.asarray(((weighted + prior * otsu**COMPRESSION) / (weights + prior)) ** (1 / COMPRESSION))
+    return np.asarray(
+        ((weighted + prior * otsu**COMPRESSION) / (weights + prior)) ** (1 / COMPRESSION)
+    )
 
 
 def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
@@ -92,7 +108,9 @@ def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
     sample = values.take(pixels).astype(np.float64)
     if not flatten or len(sample) < 50:
         return np.asarray(np.median(sample), np.float32)
-    axes = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in values.shape), indexing="ij", sparse=True)
+    axes = np.meshgrid(
+        *(np.linspace(-1, 1, n, dtype=np.float32) for n in values.shape), indexing="ij", sparse=True
+    )
     factors = [np.float32(1), *(axis for axis in axes if axis.size > 2)]
     terms = [a * b for a, b in itertools.combinations_with_replacement(factors, 2)]
     places = np.unravel_index(pixels, values.shape)
@@ -102,7 +120,9 @@ def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
         scale = 2 * np.quantile(np.abs(residuals), 0.4) + 1e-6
         weighted = design / (1 + (residuals / scale) ** 2) ** 2
         normal = np.einsum("an,bn->ab", weighted, design)
-        weights = np.linalg.solve(normal + 1e-9 * np.eye(len(terms)), np.einsum("an,n->a", weighted, sample))
+        weights = np.linalg.solve(
+            normal + 1e-9 * np.eye(len(terms)), np.einsum("an,n->a", weighted, sample)
+        )
         residuals = sample - np.einsum("a,an->n", weights, design)
     return np.asarray(sum(np.float32(w) * term for w, term in zip(weights, terms, strict=True)))
 
@@ -128,7 +148,9 @@ def _background(prepared: Prepared, heights: Floats, ground: Mask, flatten: bool
     if not flatten:
         return level
     lengths = np.multiply(prepared.grid, prepared.spacing)
-    shape = np.clip(np.round(lengths * CELLS / lengths.max()), 1, prepared.grid).astype(int).tolist()
+    shape = (
+        np.clip(np.round(lengths * CELLS / lengths.max()), 1, prepared.grid).astype(int).tolist()
+    )
     parts = np.array([np.where(ground, heights, 0), ground], np.float32)
     sums, shares = _core.resample(parts, shape, n_threads)
     cells = (sums + 0.01 * level) / (shares + 0.01)

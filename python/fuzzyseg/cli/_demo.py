@@ -62,10 +62,7 @@ def _object_row(horse: Array) -> list[Panel]:
         rows, columns = draw.disk((0, 0), 58)
         scene[rows + top, columns + left] = data.coins()[rows // 3 + row, columns // 3 + column]
     rgb = np.dstack([scene] * 3)
-    return [
-        Panel("horse and coins", rgb),
-        *(_panel(rgb, name, 3, tinted) for name in ("fkr", "fke", "fcre")),
-    ]
+    return [_panel(rgb, name, 3, tinted) for name in ("split_objects", "fkr", "fke", "fcre")]
 
 
 def _panel(

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from fuzzyseg._objects import fcre, fke, fkr
+from fuzzyseg._objects import fcre, fke, fkr, split_objects
 from fuzzyseg._pixels import fcm, kmeans, ncut
 from fuzzyseg._regions import mean_shift, mean_shift_kmeans, mean_shift_ncut, segment
 
@@ -13,7 +13,7 @@ DEFAULT_COUNT = 4
 _FUNCTIONS: list[Callable[..., Any]] = [
     *(segment, mean_shift, mean_shift_kmeans, mean_shift_ncut),
     *(kmeans, fcm, ncut),
-    *(fkr, fke, fcre),
+    *(split_objects, fkr, fke, fcre),
 ]
 METHODS = {function.__name__: function for function in _FUNCTIONS}
 

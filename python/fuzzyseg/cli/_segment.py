@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 from fuzzyseg._image import Image
+from fuzzyseg._objects import split_objects
 from fuzzyseg._types import Mask
 from fuzzyseg.cli._messages import plain_messages
 from fuzzyseg.cli._methods import DEFAULT_COUNT, METHODS, count_option, takes
@@ -17,7 +18,7 @@ EXAMPLES = """\b
 Examples:
   fuzzyseg segment photo.jpg -o labels.png
   fuzzyseg segment scan.tif --method fcm -n 3 -o classes.tif
-  fuzzyseg segment cells.png --method fcre -n 2 --foreground mask.png -o cells.npy
+  fuzzyseg segment cells.png --method split_objects -o cells.npy
 """
 
 InputFile = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -49,8 +50,7 @@ class MethodName(click.Choice[str]):
 @click.option(
     "--foreground",
     type=InputFile,
-    help="A picture that is non-zero on the objects. By default, the non-zero pixels, "
-    "or Otsu's threshold if the background is not zero.",
+    help="A picture that is non-zero on the objects. By default, it is found.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace an existing output.")
 def segment(
@@ -70,14 +70,12 @@ def segment(
         check_destination(output, LABEL_SUFFIXES, overwrite)
         options: dict[str, Any] = count_option(method, count)
         image = read_image(picture)
-        if takes(method, "foreground"):
-            options["foreground"] = (
-                _guess_foreground(image, picture.suffix.lower() in (".jpg", ".jpeg"))
-                if foreground is None
-                else _nonzero(read_image(foreground))
-            )
-        elif foreground is not None:
-            raise ValueError(f"{method} takes no --foreground")
+        if foreground is not None:
+            if not takes(method, "foreground"):
+                raise ValueError(f"{method} takes no --foreground")
+            options["foreground"] = _nonzero(read_image(foreground))
+        elif takes(method, "foreground") and method != "split_objects":
+            options["foreground"] = split_objects(image) > 0
         labels = METHODS[method](image, **options)
         write_labels(output, labels, overwrite=overwrite)
     click.echo(f"{output}: {labels.max()} labels")
@@ -86,21 +84,3 @@ def segment(
 def _nonzero(image: Image) -> Mask:
     nonzero: Mask = np.any(image.channels_last(image.data) != 0, axis=-1)
     return nonzero if image.mask is None else nonzero & image.mask
-
-
-def _border(mask: Mask) -> Mask:
-    return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
-
-
-def _guess_foreground(image: Image, is_lossy: bool) -> Mask:
-    nonzero = _nonzero(image)
-    if _border(nonzero).mean() < 0.5 and not is_lossy:
-        return nonzero
-    from skimage.filters import threshold_otsu
-
-    grey = image.channels_last(image.data).mean(axis=-1)
-    bright: Mask = grey > threshold_otsu(grey[np.isfinite(grey)])
-    on_dark = _border(bright).mean() < 0.5
-    side = "bright" if on_dark else "dark"
-    click.echo(f"Taking the {side} pixels as objects; see --foreground.", err=True)
-    return bright if on_dark else ~bright

@@ -109,7 +109,9 @@ class Driver:
         else:
             found = _core.fit_from(points, weights, model, start, *stopping)
         rows, noise_distance, n_iter, converged = found
-        return Fit(Prototypes(model._replace(noise_distance=noise_distance), rows), n_iter, converged)
+        return Fit(
+            Prototypes(model._replace(noise_distance=noise_distance), rows), n_iter, converged
+        )
 
     def warn_unless_converged(self, converged: bool) -> None:
         if self.tol > 0 and not converged:
@@ -162,4 +164,8 @@ def warn_unless_all_used(asked: int, fitted: int, used: int) -> None:
 def checked_noise_distance(noise_distance: float | Auto | None) -> float:
     if noise_distance is None:
         return math.inf
-    return AUTOMATIC if _checks.is_auto(noise_distance) else _checks.above("noise_distance", noise_distance)
+    return (
+        AUTOMATIC
+        if _checks.is_auto(noise_distance)
+        else _checks.above("noise_distance", noise_distance)
+    )

@@ -3,6 +3,7 @@
 import math
 from typing import Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -122,12 +123,20 @@ def fke(
 
 
 def _checked_model(
-    shape: str, solver: Solver, m: float, noise_distance: float | Auto | None, radius_range: tuple[float, float] | None
+    shape: str,
+    solver: Solver,
+    m: float,
+    noise_distance: float | Auto | None,
+    radius_range: tuple[float, float] | None,
 ) -> Model:
     _checks.one_of("solver", solver, ("geometric", "paper"))
-    sizes = _checks.real_array("radius_range", (0, math.inf) if radius_range is None else radius_range)
+    sizes = _checks.real_array(
+        "radius_range", (0, math.inf) if radius_range is None else radius_range
+    )
     if sizes.shape != (2,) or not (0 <= sizes[0] <= sizes[1] > 0 and sizes[0] < math.inf):
-        raise ValueError(f"radius_range must be (smallest, largest) from 0 up, got {radius_range!r}")
+        raise ValueError(
+            f"radius_range must be (smallest, largest) from 0 up, got {radius_range!r}"
+        )
     noise = checked_noise_distance(noise_distance)
     return Model(_core.Kind[f"{solver}_{shape}"], _checks.fuzzifier(m), noise, *map(float, sizes))
 
@@ -149,7 +158,15 @@ def _shell_points(X: ArrayLike, max_features: int) -> Floats:
 
 
 def _warn_if_underdetermined(points: Floats, count: int, parameters: int) -> None:
+    count = max(count, 1)
     if len(points) < count * parameters:
         _checks.warn(
             f"X has {len(points)} points, too few to fix {count} shapes of {parameters} parameters"
         )
+    elif _is_flat(points[:: len(points) // 64 + 1]) and _is_flat(points):
+        _checks.warn("the points of X lie on a line or in a plane, and so fix no shape")
+
+
+def _is_flat(points: Floats) -> bool:
+    spreads = np.linalg.svd(points - points.mean(axis=0, dtype=np.float64), compute_uv=False)
+    return bool(spreads[-1] <= 1e-6 * spreads[0])
