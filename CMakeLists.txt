@@ -38,6 +38,7 @@ add_library(fuzzyseg STATIC
   cpp/src/cluster/cells.cpp
   cpp/src/cluster/describe.cpp
   cpp/src/cluster/detect.cpp
+  cpp/src/cluster/distinct.cpp
   cpp/src/cluster/fit.cpp
   cpp/src/cluster/grow.cpp
   cpp/src/cluster/islands.cpp

@@ -69,6 +69,12 @@ def clumps(scene: Scene) -> Iterator[Scene]:
             yield Scene(scene.image[box], labels)
 
 
+def brain() -> Scene:
+    """Labels are 0 outside, 1 fluid, 2 grey matter and 3 white matter."""
+    with np.load(require("brain") / "mni152_zyx.npz") as atlas:
+        return Scene(atlas["t1"], atlas["labels"])
+
+
 def rings(name: str) -> tuple[np.ndarray, np.ndarray]:
     path = require("points") / name
     return np.loadtxt(path.with_suffix(".data")), np.loadtxt(path.with_suffix(".labels0"), int)

@@ -3,14 +3,14 @@
 import itertools
 
 import cv2
-import datasets
 import numpy as np
-from report import fastest, print_setting, print_table
 from scipy.spatial.distance import cdist
 from skimage import data, feature
 from sklearn.metrics import adjusted_rand_score
 
+import datasets
 import fuzzyseg as fs
+from report import fastest, print_setting, print_table
 
 RADII = (15, 40)
 

@@ -195,7 +195,7 @@ def test_bad_fuzzifier(function, m):
 
 
 def test_coinciding_centres_are_kept_and_named():
-    with pytest.warns(UserWarning, match="prototypes coincide"):
+    with pytest.warns(UserWarning, match='coincide.*m="auto"'):
         assert fcm(sklearn.datasets.load_digits().data, 10).memberships.shape == (1797, 10)
 
 

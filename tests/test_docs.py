@@ -35,7 +35,9 @@ def test_manual(page, tmp_path, monkeypatch):
     assert names["fs"] is fs
 
 
-@pytest.mark.parametrize("script", ROOT.glob("examples/*.py"), ids=lambda script: script.name)
+@pytest.mark.parametrize(
+    "script", sorted(ROOT.glob("examples/*.py")), ids=lambda script: script.name
+)
 def test_examples(script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(script)

@@ -129,3 +129,9 @@ def test_quality_on_the_validation_images(method, bounds):
     assert scores.covering >= bounds[0]
     assert scores.rand_index >= bounds[1]
     assert scores.variation <= bounds[2]
+
+
+@pytest.mark.parametrize("side", [16, 32, 64])
+def test_noise_makes_no_specks_on_a_thumbnail(side):
+    halves = np.indices((side, side))[1] >= side // 2
+    assert_array_equal(fs.segment(np.random.default_rng(0).normal(100 * halves, 5)), halves + 1)

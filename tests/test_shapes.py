@@ -190,3 +190,20 @@ def test_the_count_of_the_public_ring_sets(name):
 def test_bad_options(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         fkr(scatter(RINGS["nested"]), "auto", **options)
+
+
+def test_shapes_beyond_radius_range_are_not_counted():
+    line = np.c_[np.linspace(-60, 60, 150), np.random.default_rng(0).normal(40, 0.3, 150)]
+    X = np.vstack([ellipse((0, 0), (20, 20), noise=0.3), line])
+    assert_found(fkr(X, "auto", noise_distance="auto", radius_range=(5, 30)), [(0, 0, 20, 20)])
+
+
+def test_a_far_outlier_hides_no_shape():
+    X = np.vstack([scatter(RINGS["separate"]), [1e7, 1e7]])
+    assert_found(fkr(X, "auto", noise_distance="auto"), RINGS["separate"])
+
+
+@pytest.mark.parametrize("sigma", [2, 3])
+def test_the_coins_in_smoother_edge_maps(sigma):
+    X = np.argwhere(feature.canny(data.coins(), sigma))
+    assert len(fkr(X, "auto", noise_distance="auto", radius_range=(15, 40)).radii) == 24

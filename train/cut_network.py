@@ -9,7 +9,7 @@ from skimage import draw, transform
 import datasets
 import fuzzyseg as fs
 import scenes
-from clumps import field
+from clumps import field, huddle
 from fuzzyseg import _core
 from fuzzyseg._image import prepare
 from fuzzyseg._image.appearance import appearance
@@ -33,7 +33,7 @@ class Example:
         objects = (
             self.truth > 0
             if foreground
-            else find_objects(prepared, planes[0], "auto", True, True, None)
+            else find_objects(prepared, planes, "auto", True, True, None)
         )
         self.scene = scene_of(prepared, planes, objects)
         # Found pixels beyond a true outline belong to the nearest object.
@@ -65,7 +65,7 @@ class Example:
         ]
 
     def qualities(self, piece: np.ndarray, sides: np.ndarray) -> np.ndarray:
-        """1 for a cut along true seams, and 0 once it misplaces half as much as its smaller side."""
+        """1 along true seams, and 0 once a cut misplaces half as much as its smaller side."""
         objects, members = np.unique(self.truth.ravel()[piece], return_inverse=True)
         first = np.array([np.bincount(members, row == 1) for row in sides])
         counts = np.array([first, np.bincount(members) - first])
@@ -114,17 +114,42 @@ def with_holes(scene: datasets.Scene, rng: np.random.Generator) -> datasets.Scen
     return scene
 
 
+def slab(scene: datasets.Scene, depth: int) -> datasets.Scene:
+    return datasets.Scene(*(np.stack([array] * depth) for array in scene))
+
+
+def photographed(scene: datasets.Scene, rng: np.random.Generator) -> datasets.Scene:
+    """With ragged outlines and blotchy colours, as things have in photos."""
+
+    def blotches(planes: int, size: float) -> np.ndarray:
+        noise = rng.normal(size=(planes, *scene.labels.shape))
+        return ndimage.gaussian_filter(noise, (0, size, size)) * size * 3.5
+
+    places = np.indices(scene.labels.shape) + blotches(2, rng.uniform(4, 9)) * rng.uniform(1, 6)
+    labels = ndimage.map_coordinates(scene.labels, places, order=0)
+    colors = rng.uniform(50, 200, (6, 1)) + rng.normal(0, 20, (6, 3))
+    texture = np.tanh(3 * blotches(1, rng.uniform(2, 10))) * rng.uniform(10, 50) + 8 * blotches(
+        3, 6
+    )
+    return datasets.Scene(np.clip(colors[labels] + np.moveaxis(texture, 0, -1), 0, 255), labels)
+
+
 def generated(rng: np.random.Generator) -> list[datasets.Scene]:
     """Ellipses at all sizes, ellipsoids and shapes of other kinds. Half are bare outlines."""
-    radii = 2 ** rng.uniform(2.3, 5.3, 200)
+    radii = 2 ** rng.uniform(2.3, 5.3, 260)
     fields = [field((round(9 * r), round(10 * r)), rng.integers(2, 14), r, rng) for r in radii]
-    fields += [with_holes(field((round(5 * r),) * 2, 1, r, rng), rng) for r in radii[:80]]
+    fields += [with_holes(field((round(5 * r),) * 2, 1, r, rng), rng) for r in radii[:30]]
     fields += [
         field((round(6 * r),) * 3, rng.integers(2, 10), r, rng) for r in rng.uniform(4, 9, 60)
     ]
-    fields += [scenes.scene(FIRST_SCENE_SEED + seed) for seed in range(120)]
+    fields += [huddle(2 ** rng.uniform(2.6, 5), rng) for _ in range(400)]
+    fields += [
+        slab(field((60, 70), 6, r, rng), rng.integers(2, 12)) for r in rng.uniform(6, 12, 40)
+    ]
+    fields += [slab(huddle(r, rng), rng.integers(2, 8)) for r in rng.uniform(8, 20, 30)]
+    fields += [scenes.scene(FIRST_SCENE_SEED + seed) for seed in range(250)]
     fields = [
-        with_holes(f, rng) if f.labels.ndim == 2 and rng.random() < 0.3 else f for f in fields
+        with_holes(f, rng) if f.labels.ndim == 2 and rng.random() < 0.1 else f for f in fields
     ]
     return [f._replace(image=f.labels > 0) if rng.random() < 0.5 else f for f in fields]
 
@@ -136,6 +161,10 @@ def examples_of(nuclei: list[datasets.Scene], rng: np.random.Generator) -> list[
         *(Example(scene._replace(image=scene.labels > 0), 0.3) for scene in nuclei),
         *(Example(rescaled(scene, rng.uniform(0.6, 1.5)), 0.3) for scene in nuclei),
         *(Example(scene, 0.5) for scene in generated(rng)),
+        *(
+            Example(photographed(scenes.scene(2 * FIRST_SCENE_SEED + k), rng), 0.5)
+            for k in range(150)
+        ),
     ]
 
 

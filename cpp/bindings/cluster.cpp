@@ -44,7 +44,7 @@ Dense<double> rows_of(const Prototypes& prototypes) {
 
 py::tuple tuple_of(const Fit& fit) {
   return py::make_tuple(rows_of(fit.prototypes), fit.prototypes.model.noise_distance, fit.n_iter,
-                        fit.converged);
+                        fit.converged, array_of(fit.history));
 }
 
 py::tuple fit_points(const py::array& table, const Weights& weights, const ModelTuple& model,
@@ -67,10 +67,10 @@ py::tuple fit_points_from(const py::array& table, const Weights& weights, const 
   }));
 }
 
-py::tuple assign_points(const py::array& table, const ModelTuple& model, const Dense<double>& rows,
-                        bool with_memberships, int n_threads) {
+py::tuple assign_points(const py::array& table, const Weights& weights, const ModelTuple& model,
+                        const Dense<double>& rows, bool with_memberships, int n_threads) {
   check(model_of(model).m > 1 || !with_memberships, "hard clusters have no memberships");
-  return with_points(table, {}, [&]<class T>(const Points<T>& points) -> py::tuple {
+  return with_points(table, weights, [&]<class T>(const Points<T>& points) -> py::tuple {
     const Prototypes prototypes = prototypes_of(model_of(model), points.features, rows);
     Dense<Label> labels(points.count);
     Dense<T> memberships({with_memberships ? prototypes.count() : 0, points.count});
@@ -107,6 +107,18 @@ py::tuple describe(const py::array& table, const ModelTuple& model, const Dense<
   return py::make_tuple(array_of(quality.residuals), array_of(quality.coverages));
 }
 
+py::tuple counted(const Dense<float>& values, Index limit, int n_threads) {
+  check(limit >= 0 && limit <= 1 << 20, "the limit must be from 0 to 2^20");
+  std::vector<float> distinct, counts;
+  for (const auto [value, count] : run(n_threads, [&](const Context& context) {
+         return count_values(span_of(values), limit, context);
+       })) {
+    distinct.push_back(value);
+    counts.push_back(static_cast<float>(count));
+  }
+  return py::make_tuple(array_of(distinct), array_of(counts));
+}
+
 py::tuple modes_of_points(const py::array& table, double bandwidth, int max_iter, double tol,
                           int n_threads) {
   return tuple_of(with_points(table, {}, [&](const auto& points) {
@@ -125,8 +137,11 @@ void bind_cluster(py::module_& module) {
       .value("paper_ellipse", Kind::paper_ellipse)
       .value("geometric_ring", Kind::geometric_ring)
       .value("geometric_ellipse", Kind::geometric_ellipse)
+      .value("adaptive_center", Kind::adaptive_center)
       .finalize();
   module.attr("max_shell_features") = max_shell_features;
+  module.attr("max_adaptive_features") = max_adaptive_features;
+  module.def("count_values", &counted);
   module.def("fit", &fit_points);
   module.def("fit_from", &fit_points_from);
   module.def("assign", &assign_points);

@@ -49,16 +49,22 @@ std::vector<Eigenpair> eigenpairs(Matrix matrix) {
   return pairs;
 }
 
-bool solve_positive(Matrix matrix, std::vector<double>& vector) {
-  const Index size = matrix.size();
-  // Cholesky's factor takes the lower triangle's place, with the forward substitution alongside.
-  for (Index i = 0; i < size; ++i) {
+bool factorize(Matrix& matrix) {
+  for (Index i = 0; i < matrix.size(); ++i) {
     for (Index j = 0; j <= i; ++j) {
       double rest = matrix(i, j);
       for (Index k = 0; k < j; ++k) rest -= matrix(i, k) * matrix(j, k);
       if (j == i && !(rest > 0)) return false;
       matrix(i, j) = j == i ? std::sqrt(rest) : rest / matrix(j, j);
     }
+  }
+  return true;
+}
+
+bool solve_positive(Matrix matrix, std::vector<double>& vector) {
+  const Index size = matrix.size();
+  if (!factorize(matrix)) return false;
+  for (Index i = 0; i < size; ++i) {
     for (Index k = 0; k < i; ++k) vector[i] -= matrix(i, k) * vector[k];
     vector[i] /= matrix(i, i);
   }

@@ -28,6 +28,9 @@ struct Eigenpair {
 // The eigenpairs of a symmetric matrix, lowest first.
 std::vector<Eigenpair> eigenpairs(Matrix matrix);
 
+// Replaces the lower triangle by Cholesky's factor. Returns false unless it is positive definite.
+bool factorize(Matrix& matrix);
+
 // Replaces `vector` by the solution of matrix x = vector, reading the lower triangle.
 // Returns false unless the matrix is positive definite.
 bool solve_positive(Matrix matrix, std::vector<double>& vector);

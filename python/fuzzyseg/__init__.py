@@ -1,5 +1,8 @@
 """Fast image segmentation by fuzzy clustering and mean shift."""
 
+import importlib
+from types import ModuleType
+
 from fuzzyseg import cluster, io, metrics
 from fuzzyseg._image import Image
 from fuzzyseg._info import info
@@ -57,3 +60,9 @@ __all__ = [
     "segment",
     "split_objects",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "estimators":  # it needs scikit-learn, so it loads on first use
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

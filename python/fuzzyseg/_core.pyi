@@ -8,6 +8,7 @@ compiler: str
 simd_tier: str
 openmp_version: int
 max_shell_features: int
+max_adaptive_features: int
 max_picture_radius: float
 max_volume_radius: float
 
@@ -19,6 +20,7 @@ class Kind(Enum):
     paper_ellipse = 2
     geometric_ring = 3
     geometric_ellipse = 4
+    adaptive_center = 5
     __pybind11_native_enum__: object
 
 _Model: TypeAlias = tuple[Kind, float, float, float, float]
@@ -34,7 +36,7 @@ def fit(
     tol: float,
     n_threads: int,
     /,
-) -> tuple[Floats, float, int, bool]: ...
+) -> tuple[Floats, float, int, bool, Floats]: ...
 def fit_from(
     points: Floats,
     weights: Floats | None,
@@ -44,18 +46,25 @@ def fit_from(
     tol: float,
     n_threads: int,
     /,
-) -> tuple[Floats, float, int, bool]: ...
+) -> tuple[Floats, float, int, bool, Floats]: ...
 def assign(
-    points: Floats, model: _Model, rows: Floats, with_memberships: bool, n_threads: int, /
+    points: Floats,
+    weights: Floats | None,
+    model: _Model,
+    rows: Floats,
+    with_memberships: bool,
+    n_threads: int,
+    /,
 ) -> tuple[Labels, Floats, float]: ...
 def accumulate(points: Floats, model: _Model, rows: Floats, n_threads: int, /) -> Floats: ...
 def update(model: _Model, features: int, rows: Floats, sums: Floats, /) -> Floats: ...
 def describe_shells(
     points: Floats, model: _Model, rows: Floats, n_threads: int, /
 ) -> tuple[Floats, Floats]: ...
+def count_values(values: Floats, limit: int, n_threads: int, /) -> tuple[Floats, Floats]: ...
 def find_modes(
     points: Floats, bandwidth: float, max_iter: int, tol: float, n_threads: int, /
-) -> tuple[Floats, float, int, bool]: ...
+) -> tuple[Floats, float, int, bool, Floats]: ...
 
 class ColorSpace(Enum):
     raw = 0

@@ -1,4 +1,4 @@
-"""Scores of a segmentation against reference labels."""
+"""Scores of a segmentation against reference labels, and of a fuzzy partition by itself."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,13 +9,18 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _checks
 from fuzzyseg._overlap import Overlaps, best_matching, overlaps
 from fuzzyseg._types import Array, Floats
+from fuzzyseg.cluster._choices import xie_beni_index
+from fuzzyseg.cluster._driver import as_points
 
 __all__ = [
     "Misclassification",
     "covering",
     "misclassification",
+    "partition_coefficient",
+    "partition_entropy",
     "rand_index",
     "variation_of_information",
+    "xie_beni",
 ]
 
 
@@ -113,6 +118,57 @@ def variation_of_information(
         products = table.row_sizes()[table.rows] * table.column_sizes()[table.columns]
         scores.append(np.average(np.log2(products / table.sizes**2), weights=table.sizes))
     return float(np.mean(scores))
+
+
+def partition_coefficient(memberships: ArrayLike) -> float:
+    """The mean sum of squared memberships: 1 if they are crisp, and 1 / n_clusters if all equal.
+
+    The clusters are the last axis. Points with no membership, such as masked pixels, are left out.
+
+    Examples
+    --------
+    >>> fs.metrics.partition_coefficient([[1, 0], [0.5, 0.5]])
+    0.75
+    """
+    shares = _shares(memberships)
+    return float(np.einsum("nc,nc->", shares, shares, dtype=np.float64) / len(shares))
+
+
+def partition_entropy(memberships: ArrayLike) -> float:
+    """The mean entropy of the memberships, in nats: 0 if crisp. See `partition_coefficient`."""
+    from scipy.special import entr
+
+    shares = _shares(memberships)
+    return float(entr(shares).sum(dtype=np.float64) / len(shares))
+
+
+def xie_beni(X: ArrayLike, centers: ArrayLike, memberships: ArrayLike, *, m: float = 2.0) -> float:
+    """FCM's objective per point, over the least squared distance between centres. Lower is better.
+
+    It is infinite if centres coincide or there is only one.
+    """
+    points, prototypes = as_points(X), _checks.finite_array("centers", centers).astype(np.float64)
+    shares = _checks.finite_array("memberships", memberships)
+    if prototypes.shape[1:] != points.shape[1:] or shares.shape != (len(points), len(prototypes)):
+        raise ValueError(
+            "X, centers and memberships must have the shapes (n, d), (c, d) and (n, c), "
+            f"got {points.shape}, {prototypes.shape} and {shares.shape}"
+        )
+    m = _checks.fuzzifier(m)
+    objective = sum(
+        float(np.square(points - center).sum(axis=1) @ share**m)
+        for center, share in zip(prototypes, shares.T, strict=True)
+    )
+    return xie_beni_index(objective, len(points), prototypes)
+
+
+def _shares(memberships: ArrayLike) -> Array:
+    shares = _checks.finite_array("memberships", memberships)
+    if shares.ndim < 2 or not shares.any() or shares.min() < 0 or shares.max() > 1 + 1e-5:
+        raise ValueError(
+            f"memberships must be (..., n_clusters), from 0 to 1 and not all 0, got {shares.shape}"
+        )
+    return shares[shares.any(axis=-1)]
 
 
 def _pairs(sizes: Array) -> float:

@@ -53,7 +53,7 @@ def test_one_fcm_step_on_any_shape(count, features, clusters, m):
 
 def test_a_point_on_tied_centres_is_shared_equally():
     centers = np.array([[1.0], [1.0], [5.0]])
-    _, memberships, _ = _core.assign(centers, Model(m=7.0), centers, True, 0)
+    _, memberships, _ = _core.assign(centers, None, Model(m=7.0), centers, True, 0)
     assert memberships.T.tolist() == [[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]]
 
 

@@ -12,6 +12,8 @@
 
 namespace fuzzyseg {
 
+constexpr bool is_shell(Kind kind) { return kind != Kind::center && kind != Kind::adaptive_center; }
+
 // One row a cluster, laid out as Kind describes.
 struct Prototypes {
   Model model;
@@ -20,10 +22,15 @@ struct Prototypes {
 
   [[nodiscard]] Index positions() const { return model.kind == Kind::paper_ellipse ? 2 : 1; }
   [[nodiscard]] Index lengths() const {
-    if (model.kind == Kind::center) return 0;
+    if (!is_shell(model.kind)) return 0;
     return model.kind == Kind::geometric_ellipse ? 3 : 1;
   }
-  [[nodiscard]] Index width() const { return positions() * features + lengths(); }
+  // The numbers that are in the points' units. Any others follow them.
+  [[nodiscard]] Index measures() const { return positions() * features + lengths(); }
+  [[nodiscard]] Index width() const {
+    const Index ratios = model.kind == Kind::adaptive_center ? features * (features + 1) / 2 : 0;
+    return measures() + ratios;
+  }
   [[nodiscard]] Index count() const { return std::ssize(values) / width(); }
   [[nodiscard]] double* row(Index cluster) { return values.data() + cluster * width(); }
   [[nodiscard]] const double* row(Index cluster) const { return values.data() + cluster * width(); }
@@ -45,6 +52,7 @@ struct Fit {
   Prototypes prototypes;
   int n_iter = 0;
   bool converged = false;
+  std::vector<double> history = {};  // the objective at the start of each round
 };
 
 // Tries several starts on a sample and runs the best on all points. Returns fewer clusters if
@@ -78,6 +86,16 @@ template <class T>
 std::vector<double> accumulate(const Points<T>& points, const Prototypes& prototypes,
                                const Context& context);
 Prototypes update(Prototypes prototypes, std::span<const double> sums);
+
+struct CountedValue {
+  float value = 0;
+  double count = 0;
+};
+
+// The distinct values other than NaN, in order, or none if there are more than `limit`. As weighted
+// points they give the same fit as all the values do.
+std::vector<CountedValue> count_values(std::span<const float> values, Index limit,
+                                       const Context& context);
 
 // Mean shift with one flat radial kernel. The centres are the modes, densest first, and `tol` is
 // a share of the bandwidth.

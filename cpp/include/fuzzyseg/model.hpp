@@ -14,10 +14,12 @@ enum class Kind : std::uint8_t {
   geometric_ring,     // centre, radius; Gauss-Newton on the true distance
   geometric_ellipse,  // centre, then B00, B01, B11 of the symmetric map from the unit circle;
                       // Gauss-Newton on the Sampson distance, in 2-D
+  adaptive_center,    // centre, then the lower triangle, by rows, of a map of determinant 1 that
+                      // whitens the cluster; Gustafson and Kessel (1979)
 };
 
 constexpr double unbounded = std::numeric_limits<double>::infinity();
-// As a noise distance, or as the count of a geometric or paper shell: work it out from the points.
+// As a noise distance, or as a count of shells: work it out from the points.
 constexpr int automatic = 0;
 
 struct Model {
@@ -31,5 +33,6 @@ struct Model {
 };
 
 constexpr int max_shell_features = 16;
+constexpr int max_adaptive_features = 128;
 
 }  // namespace fuzzyseg

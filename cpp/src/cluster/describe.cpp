@@ -9,7 +9,7 @@ namespace fuzzyseg {
 template <class T>
 ShellQuality describe_shells(const Points<T>& points, const Prototypes& shells,
                              const Context& context) {
-  require(shells.model.kind != Kind::center, "centres have no outline");
+  require(is_shell(shells.model.kind), "centres have no outline");
   std::vector<Label> labels(points.count);
   assign<T>(points, shells, labels.data(), nullptr, context);
   std::vector<std::vector<double>> members(shells.count());

@@ -15,12 +15,14 @@ namespace {
 constexpr Index max_points = 20'000;  // more are sampled
 constexpr Index batch = 24;           // seeds between looks at what has been explained
 constexpr Index points_per_seed = 24;
+constexpr double straight = 0.03;  // an arc with less coverage is a line
+constexpr Index many = 12;         // whole shells, beside which an arc among clutter is a scrap
 constexpr Index min_seeds = 120;
 
 template <class T>
 double neighbor_spacing(const Cells<T>& cells, double spread, Random& random) {
   const PointSet<T>& points = cells.points();
-  std::vector<double> radii(15, spread / static_cast<double>(points.count()));
+  std::vector<double> radii(15, 1e-9 * spread);
   for (double& radius : radii) {
     const std::vector<double> origin = points.position(random.below(points.count()));
     while (radius < spread && std::ssize(cells.within(origin, radius)) < 5 * points.features())
@@ -117,6 +119,18 @@ std::vector<GrownShell> distinct(std::vector<GrownShell> candidates, Index n_poi
   return chosen;
 }
 
+bool lies_inside(const Spheroid& inner, const Prototypes& shells) {
+  for (Index k = 0; k < shells.count(); ++k) {
+    const Spheroid outer = Spheroid::of(shells.model.kind, {shells.row(k), shells.row(k + 1)});
+    double apart2 = 0;
+    for (Index f = 0; f < shells.features; ++f)
+      apart2 += std::pow(inner.center[f] - outer.center[f], 2);
+    if (std::sqrt(apart2) < std::max(1.1 * outer.major - inner.minor, 0.5 * outer.minor))
+      return true;
+  }
+  return false;
+}
+
 template <class T>
 std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Random& random,
                                     const Context& context) {
@@ -133,17 +147,21 @@ std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Rand
 template <class T>
 Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed,
                         const Context& context) {
-  const Model growing{is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1,
-                      unbounded, model.min_size, model.max_size};
+  // Shells grow free of the bounds on size, or a line would pass for arcs of the largest.
+  const Model growing{is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1};
   Detection detection{{model, points.features(), {}}, {}, {}};
   const auto add = [&](const std::vector<double>& found, double band) {
-    const std::vector<double> row = Spheroid::of(growing.kind, found).row(model.kind);
+    const Spheroid shape = Spheroid::of(growing.kind, found);
+    if (shape.minor < 0.9 * model.min_size || shape.major > 1.1 * model.max_size) return;
+    const std::vector<double> row = shape.row(model.kind);
     detection.shells.values.insert(detection.shells.values.end(), row.begin(), row.end());
     detection.bands.push_back(band);
   };
   std::vector<bool> explained(points.count());
   for (const Island& island : find_islands(points, growing, context)) {
+    const Index before = detection.shells.count();
     add(island.row, island.band);
+    if (detection.shells.count() == before) continue;
     for (const Index point : island.outline) explained[point] = true;
     for (const Index point : island.filling) explained[point] = true;
     detection.clutter.insert(detection.clutter.end(), island.filling.begin(), island.filling.end());
@@ -158,19 +176,24 @@ Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t se
   if (left.empty()) return detection;
   const PointSet<T> sample = points.subset(left);
   std::iota(left.begin(), left.end(), 0);
-  // Beside whole outlines that hold most of the points, an arc is a scrap of one.
-  double min_coverage = 2 * std::ssize(detection.clutter) > points.count() ? 0.6 : 0;
+  double min_coverage = straight;
+  Index n_whole = detection.shells.count();
   // With no clutter, many points far from every shell must be one that others have crowded out.
   const Index most_left =
       model.noise_distance == unbounded ? std::ssize(left) / 8 : std::ssize(left) - 1;
   for (Index before = 0; std::ssize(left) > most_left && std::ssize(left) != before;) {
     before = std::ssize(left);
     for (const GrownShell& shell : find_shells(sample.subset(left), growing, random, context)) {
-      if (shell.coverage < min_coverage) continue;
+      if (n_whole >= many && model.noise_distance != unbounded) min_coverage = 0.6;
+      // Among clutter, an arc inside another shape is part of its design, as on a coin.
+      const bool is_design = model.noise_distance != unbounded && shell.coverage < 0.9 &&
+                             lies_inside(Spheroid::of(growing.kind, shell.row), detection.shells);
+      if (shell.coverage < min_coverage || is_design) continue;
       const Buffer<T> distances2 =
           nearest_distances2(sample, {growing, points.features(), shell.row});
       std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
       add(shell.row, shell.band);
+      n_whole += shell.coverage > 0.9 ? 1 : 0;
     }
     min_coverage = 0.6;  // what the shells leave has edges of its own
   }

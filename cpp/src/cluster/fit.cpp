@@ -41,7 +41,7 @@ Prototypes choose_start(const PointSet<T>& points, const Extent& extent, const P
                         Index count, Starts starts, const Context& all_threads) {
   const Context context = sized_for(all_threads, 10 * points.count() * points.features() * count);
   const Model model = detected.model;
-  const bool shells = model.kind != Kind::center;
+  const bool shells = is_shell(model.kind);
   Prototypes centers = best_start(
       points, extent.spread, {shells ? center_starts_for_shells : starts.n_init, starts.seed},
       [&](Index, Random& random, const Context& inner) {
@@ -83,10 +83,10 @@ double noise_distance_from(const PointSet<T>& points, const Prototypes& prototyp
   const auto median = sorted.begin() + points.count() / 2;
   std::ranges::nth_element(sorted, median);
   const double freedom =
-      prototypes.model.kind == Kind::center ? static_cast<double>(points.features()) : 1;
+      !is_shell(prototypes.model.kind) ? static_cast<double>(points.features()) : 1;
   const double variance = 2 / (9 * freedom);  // Wilson and Hilferty's approximation
   const double ratio = std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3);
-  return std::max(std::sqrt(ratio * *median), 1e-4 * spread);
+  return std::max(std::sqrt(ratio * *median), 1e-9 * spread);
 }
 
 template <class T>
@@ -96,6 +96,7 @@ Fit finish(const Packed<T>& packed, Prototypes start, Stopping stopping, double 
     start.model.noise_distance = noise_distance_from(packed.points, start, spread);
   }
   Fit fit = run_rounds(packed.points, std::move(start), stopping, spread, context);
+  for (double& objective : fit.history) objective *= packed.frame.unit * packed.frame.unit;
   fit.prototypes = packed.frame.leave(std::move(fit.prototypes));
   return fit;
 }
@@ -106,7 +107,7 @@ template <class T>
 Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, Stopping stopping,
         const Context& context) {
   check_model(model, points.features);
-  const bool shells = model.kind != Kind::center;
+  const bool shells = is_shell(model.kind);
   require((n_clusters >= 1 || (shells && n_clusters == automatic)) && starts.n_init >= 1,
           "n_clusters and n_init must be at least 1");
   const Packed<T> packed = pack(points, context);
@@ -136,7 +137,12 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
     }
   }
   const double noise_distance = detected.model.noise_distance;
-  if (noise_distance == automatic) detected.model.noise_distance = unbounded;
+  if (noise_distance == automatic) {
+    // Until there are clusters, an outlier is what lies far from the bulk, at the frame's origin.
+    const Prototypes bulk{{}, points.features, std::vector<double>(points.features)};
+    detected.model.noise_distance =
+        shells ? unbounded : noise_distance_from(packed.points, bulk, extent.spread);
+  }
   Prototypes start =
       start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
   start.model.noise_distance = noise_distance;

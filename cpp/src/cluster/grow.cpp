@@ -99,7 +99,7 @@ template <class T>
 std::vector<double> first_sphere(const Ground<T>& ground, const PointSet<T>& near,
                                  const std::vector<double>& seed, double reach, Random& random) {
   const Index features = near.features();
-  const double largest = std::min(ground.model.max_size, 20 * ground.spread);
+  const double largest = 20 * ground.spread;
   std::vector<double> best, positions;
   double lowest = std::numeric_limits<double>::max();
   for (int trial = 0; trial < 8; ++trial) {
@@ -110,7 +110,7 @@ std::vector<double> first_sphere(const Ground<T>& ground, const PointSet<T>& nea
     }
     std::vector<double> row = sphere_through(positions, features);
     if (row.empty()) continue;
-    const double radius = std::clamp(row.back(), std::min(ground.model.min_size, largest), largest);
+    const double radius = std::min(row.back(), largest);
     for (Index f = 0; f < features; ++f)
       row[f] = seed[f] + (row[f] - seed[f]) * radius / row.back();
     row.back() = radius;
@@ -145,7 +145,7 @@ class Grower {
         step_of(std::pow(std::min({1.2 * spheroid.minor, 0.9 * reach, 0.8 * ground_.spread}), 2));
     const Index widest = std::min(last - 3, step_of(std::pow(ground_.widest_band, 2)));
     band_ = {};
-    for (Index step = widest; step >= step_of(std::pow(1e-4 * ground_.spread, 2)); --step) {
+    for (Index step = widest; step >= step_of(std::pow(1e-3 * ground_.spacing, 2)); --step) {
       // No point can add more than 1.6 to the evidence.
       if (1.6 * static_cast<double>(under[0][step] + under[1][step] - shell_.width()) <=
           band_.evidence)
@@ -229,7 +229,11 @@ std::optional<GrownShell> grow_shell(const Ground<T>& ground, Index seed, Random
   for (const double slack : {1.0, 0.2})
     grower.refit(near.points, slack * grower.band().width, reach);
   if (grower.band().evidence < needed) return {};
-  return grower.result(near);
+  GrownShell grown = grower.result(near);
+  // Among very many points, even a slight unevenness is significant.
+  const bool faint = grown.evidence < 0.02 * static_cast<double>(grown.members.size());
+  if (faint) return {};
+  return grown;
 }
 
 template std::optional<GrownShell> grow_shell(const Ground<float>&, Index, Random&);

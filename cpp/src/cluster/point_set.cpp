@@ -103,7 +103,7 @@ Prototypes transformed(Prototypes prototypes, const std::vector<double>& origin,
   const Index n_coordinates = prototypes.positions() * prototypes.features;
   for (Index k = 0; k < prototypes.count(); ++k) {
     double* row = prototypes.row(k);
-    for (Index i = 0; i < prototypes.width(); ++i) {
+    for (Index i = 0; i < prototypes.measures(); ++i) {
       row[i] = function(row[i], i < n_coordinates ? origin[i % prototypes.features] : 0);
     }
   }
@@ -127,7 +127,11 @@ Frame frame_of(const Prototypes& prototypes) {
                                        prototypes.features, prototypes.width(), 1};
   Frame frame{typical_point(first_positions)};
   double size = 0;
-  for (const double value : frame.enter(prototypes).values) size = std::max(size, std::abs(value));
+  const Prototypes centered = frame.enter(prototypes);
+  for (Index k = 0; k < prototypes.count(); ++k) {
+    for (Index i = 0; i < prototypes.measures(); ++i)
+      size = std::max(size, std::abs(centered.row(k)[i]));
+  }
   if (size == 0) {
     for (const double value : frame.origin) size = std::max(size, std::abs(value));
   }
@@ -239,7 +243,9 @@ void check_model(Model model, Index features) {
   require(model.noise_distance >= 0 && model.min_size >= 0 && model.min_size <= model.max_size,
           "the noise distance and the sizes must be 0 or more, and in order");
   require(features >= 1, "points need at least one feature");
-  require(model.kind == Kind::center || features <= max_shell_features,
+  require(model.kind != Kind::adaptive_center || features <= max_adaptive_features,
+          "adaptive centres take at most 128 features");
+  require(!is_shell(model.kind) || features <= max_shell_features,
           "rings and ellipses take at most 16 features");
   require(model.kind != Kind::geometric_ellipse || features == 2,
           "the geometric ellipse takes two features");

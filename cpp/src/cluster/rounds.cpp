@@ -15,14 +15,14 @@ constexpr Index tiles_per_sum = 64;  // float sums are handed over to doubles th
 constexpr Index max_blocks = 128;    // bounds the memory of the partial sums
 
 // A shell's size, in spreads. The upper bound admits an arc of about two degrees.
-constexpr double min_size = 1e-5;
+constexpr double min_size = 1e-8;
 constexpr double max_size = 100;
 
 double largest_move(const Prototypes& from, const Prototypes& to) {
   double largest = 0;
   for (Index k = 0; k < from.count(); ++k) {
     double move2 = 0;
-    for (Index i = 0; i < from.width(); ++i) move2 += std::pow(to.row(k)[i] - from.row(k)[i], 2);
+    for (Index i = 0; i < from.measures(); ++i) move2 += std::pow(to.row(k)[i] - from.row(k)[i], 2);
     largest = std::max(largest, move2);
   }
   return std::sqrt(largest);
@@ -112,6 +112,7 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
       accepted = std::move(fit.prototypes);
       accepted_sums = std::move(sums);
     }
+    fit.history.push_back(accepted_sums.back());
     fit.prototypes = step(accepted, accepted_sums, limits);
     if (model.kind == Kind::center && model.noise_distance == unbounded)
       revive_empty_centers(points, accepted_sums, fit.prototypes);

@@ -112,8 +112,15 @@ Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Ran
   // One K-means round moves them off the points. With a large m, a centre on a point never leaves.
   Prototypes seeds = seed_greedily(points, greedy, random, context);
   seeds = run_rounds(points, std::move(seeds), {1, 0}, 0, context).prototypes;
-  seeds.model = model;
-  return seeds;
+  Prototypes start{model, points.features(), {}};
+  for (Index k = 0; k < seeds.count(); ++k) {
+    start.values.insert(start.values.end(), seeds.row(k), seeds.row(k + 1));
+    for (Index f = 0; f < points.features() && model.kind == Kind::adaptive_center; ++f) {
+      start.values.insert(start.values.end(), f, 0);  // each starts round
+      start.values.push_back(1);
+    }
+  }
+  return start;
 }
 
 #define FUZZYSEG_INSTANTIATE(T)                                                                  \

@@ -57,11 +57,40 @@ void geometric_step(Kind kind, Index features, std::span<double> row, const doub
   std::ranges::copy(moved, row.begin());
 }
 
+// A flat cluster's covariance is singular, so each gets a little of a ball's.
+void adaptive_step(double* row, Index features, const double* means, double min_size) {
+  Matrix factor(features);
+  std::vector<double> shift(features);
+  double trace = 0;
+  for (Index f = 0; f < features; ++f) {
+    shift[f] = means[f + 1];
+    for (Index g = 0; g <= f; ++g) factor(f, g) = means[g] - shift[f] * shift[g];
+    trace += factor(f, f);
+    row[f] += shift[f];
+    means += f + 2;
+  }
+  for (Index f = 0; f < features; ++f) factor(f, f) += 1e-6 * trace + min_size * min_size;
+  if (!factorize(factor)) return;
+  double log_size = 0;
+  for (Index f = 0; f < features; ++f)
+    log_size += std::log(factor(f, f)) / static_cast<double>(features);
+  const auto inverse = [&](Index f, Index g) -> double& {
+    return row[features + f * (f + 1) / 2 + g];
+  };
+  for (Index f = 0; f < features; ++f) {
+    for (Index g = 0; g <= f; ++g) {
+      double rest = g == f ? std::exp(log_size) : 0;
+      for (Index k = g; k < f; ++k) rest -= factor(f, k) * inverse(k, g);
+      inverse(f, g) = rest / factor(f, f);
+    }
+  }
+}
+
 }  // namespace
 
 Index sums_per_cluster(const Prototypes& prototypes) {
   const Index width = prototypes.width();
-  if (prototypes.model.kind == Kind::center) return 1 + width;
+  if (!is_shell(prototypes.model.kind)) return 1 + width;
   if (is_geometric(prototypes.model.kind)) return 1 + width * (width + 3) / 2;
   return 2 + 2 * prototypes.positions() * prototypes.features;
 }
@@ -84,6 +113,8 @@ Prototypes step(Prototypes prototypes, std::span<const double> sums, const StepL
     double* row = prototypes.row(k);
     if (kind == Kind::center) {
       for (Index f = 0; f < prototypes.features; ++f) row[f] += means[f];
+    } else if (kind == Kind::adaptive_center) {
+      adaptive_step(row, prototypes.features, means.data(), limits.min_size);
     } else if (is_geometric(kind)) {
       geometric_step(kind, prototypes.features, {row, row + prototypes.width()}, means.data(),
                      limits);

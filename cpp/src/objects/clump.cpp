@@ -13,6 +13,8 @@ namespace {
 constexpr Index max_hills = 5;
 constexpr float hill_prominence = 0.15F;
 constexpr float improvement = 0.03F;  // for which a seam is moved
+constexpr float sure = 0.85F;         // a seam that scores this stays where it is
+constexpr float doubtful = 0.015F;
 constexpr int reviews = 3;
 
 Pixels merged(const Pixels& first, const Pixels& second) {
@@ -36,7 +38,9 @@ std::vector<Pixels> starting_parts(const Scene& scene, Pixels pixels) {
 
 void Clump::divide(Pixels pixels, float threshold) {
   for (Pixels& part : starting_parts(court_.scene, std::move(pixels))) add(std::move(part));
-  cut_while_above(threshold);
+  for (Label object = 0; object < n_made(); ++object) {
+    if (cut_score(object) > threshold || opens_up(object)) cut(object);
+  }
   review(threshold);
 }
 
@@ -66,17 +70,17 @@ std::vector<Clump::Pair> Clump::pairs_of(Label object) const {
 
 float Clump::cut_score(Label object) {
   check_cancelled(context_);
-  std::optional<Cut>& best = objects_[object].best;
-  if (!best) best = best_cut(Judge(court_, pixels(object)));
-  return best->score;
+  Object& subject = objects_[object];
+  if (!std::exchange(subject.heard, true)) subject.best = best_cut(Judge(court_, subject.pixels));
+  return subject.best.score;
 }
 
 void Clump::cut(Label object) {
   cut_score(object);
-  add_sides(std::exchange(objects_[object], {}).best.value_or(Cut{}));
+  add_sides(std::exchange(objects_[object], {}).best);
 }
 
-void Clump::join(Pair pair) { add(retire(pair)); }
+void Clump::join(const std::vector<Label>& group) { add(retire(group)); }
 
 Clump::Cut Clump::best_cut(const Judge& judge) {
   const std::vector<ScoredCut> cuts = judge.hear();
@@ -90,7 +94,7 @@ Clump::Cut Clump::best_cut(const Judge& judge) {
 
 Label Clump::add(Pixels pixels) {
   for (const Label pixel : pixels) owners_[pixel] = n_made();
-  objects_.push_back({std::move(pixels), {}});
+  objects_.push_back({std::move(pixels)});
   return n_made() - 1;
 }
 
@@ -100,10 +104,14 @@ void Clump::add_sides(Cut cut) {
   seams_[{first, second}] = {cut.score, {}};
 }
 
-Pixels Clump::retire(Pair pair) {
-  seams_.erase(pair);
-  return merged(std::exchange(objects_[pair.first], {}).pixels,
-                std::exchange(objects_[pair.second], {}).pixels);
+Pixels Clump::retire(const std::vector<Label>& group) {
+  Pixels all;
+  for (const Label object : group) {
+    const Pixels own = std::exchange(objects_[object], {}).pixels;
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  std::ranges::sort(all);
+  return all;
 }
 
 Clump::Verdict& Clump::seam(Pair pair) {
@@ -114,9 +122,20 @@ Clump::Verdict& Clump::seam(Pair pair) {
   const Index smaller = std::min(std::ssize(pixels(pair.first)), std::ssize(pixels(pair.second)));
   const Sides sides =
       patch.sides_where([&](Index i) { return owners_[patch.pixels[i]] == pair.first; });
-  Verdict verdict{smaller < court_.min_size ? 0 : judge.score(sides).score, best_cut(judge)};
+  const float present = smaller < court_.min_size ? 0 : judge.score(sides).score;
+  Verdict verdict{present, present < sure ? best_cut(judge) : Cut{}};
   if (verdict.best.score < verdict.present + improvement) verdict.best = {};
   return seams_[pair] = std::move(verdict);
+}
+
+// The first cut through a tight huddle is doubtful, since neither side is an object yet. It is made
+// if both sides then have sure cuts, or if it is nearly sure itself and one has.
+bool Clump::opens_up(Label object) {
+  const Cut& first = objects_[object].best;
+  if (first.score < doubtful) return false;
+  const auto next = [&](Index side) { return best_cut(Judge(court_, first.sides[side])).score; };
+  const auto [lower, higher] = std::minmax({next(0), next(1)});
+  return lower > 0.7F || (first.score > 0.25F && higher > 0.8F);
 }
 
 void Clump::cut_while_above(float threshold) {
@@ -131,11 +150,11 @@ void Clump::review(float threshold) {
     for (Label end = n_made(); first < end; ++first) {
       for (const Pair& pair : is_alive(first) ? pairs_of(first) : std::vector<Pair>()) {
         if (union_score(pair) <= threshold) {
-          join(pair);
+          join({pair.first, pair.second});
           ++end;  // joins are finite, so they need not count towards the sweeps
         } else if (seam(pair).best.score >= 0) {
           Cut better = std::move(seam(pair).best);
-          retire(pair);
+          retire({pair.first, pair.second});
           add_sides(std::move(better));
         }
         if (!is_alive(first)) break;

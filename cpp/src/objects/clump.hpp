@@ -3,7 +3,6 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -36,7 +35,7 @@ class Clump {
   float union_score(Pair pair) { return std::max(seam(pair).present, seam(pair).best.score); }
 
   void cut(Label object);
-  void join(Pair pair);
+  void join(const std::vector<Label>& group);
 
  private:
   struct Cut {
@@ -45,7 +44,8 @@ class Clump {
   };
   struct Object {
     Pixels pixels;
-    std::optional<Cut> best;
+    Cut best = {};
+    bool heard = false;
   };
   struct Verdict {
     float present;
@@ -55,8 +55,9 @@ class Clump {
   static Cut best_cut(const Judge& judge);
   Label add(Pixels pixels);
   void add_sides(Cut cut);
-  Pixels retire(Pair pair);
+  Pixels retire(const std::vector<Label>& group);
   Verdict& seam(Pair pair);
+  bool opens_up(Label object);
   void cut_while_above(float threshold);
   void review(float threshold);
 

@@ -92,6 +92,7 @@ CutMeter::CutMeter(const Study& study, double typical_depth)
     brightness.add(study.planes[0][patch.cells[i]]);
     slope.add(study.slopes[patch.cells[i]]);
   }
+  is_plain_ = misfit < 0.012 && deepest_notch < 1.0F && unseen.mean() == 0;
   of_whole_ = {misfit,
                elongation,
                study.outlines(one_side, {area, area})[0].misfit,

@@ -13,6 +13,7 @@ struct Court {
   const Network& network;
   double typical_depth;
   Index min_size;
+  bool hears_all = true;  // or else passes over a plain ellipse
 };
 
 struct ScoredCut {
@@ -40,7 +41,7 @@ class Judge {
  private:
   void admit(std::vector<Sides> proposals, std::vector<ScoredCut>& cuts) const;
 
-  Index min_size_;
+  const Court& court_;
   Patch patch_;
   Study study_;
   CutMeter meter_;

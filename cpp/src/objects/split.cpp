@@ -6,35 +6,59 @@
 #include "buffer.hpp"
 #include "objects/clump.hpp"
 #include "parallel.hpp"
+#include "regions/union_find.hpp"
 
 namespace fuzzyseg {
 namespace {
 
-// Cuts or joins objects until their count has changed by `change`, or no move is left.
-void adjust_count(std::vector<Clump>& clumps, Index change) {
-  const bool cutting = change > 0;
-  std::priority_queue<std::tuple<float, Index, Clump::Pair>> moves;
+// Makes the likeliest cuts in any clump, until `count` are made or none is left.
+void cut_more(std::vector<Clump>& clumps, Index count) {
+  std::priority_queue<std::tuple<float, Index, Label>> cuts;
   const auto offer_from = [&](Index index, Label first) {
     Clump& clump = clumps[index];
     for (Label object = first; object < clump.n_made(); ++object) {
-      if (!clump.is_alive(object)) continue;
-      if (!cutting) {
-        for (const Clump::Pair& pair : clump.pairs_of(object))
-          moves.emplace(-clump.union_score(pair), index, pair);
-      } else if (clump.cut_score(object) >= 0) {
-        moves.emplace(clump.cut_score(object), index, Clump::Pair(object, object));
-      }
+      if (clump.is_alive(object) && clump.cut_score(object) >= 0)
+        cuts.emplace(clump.cut_score(object), index, object);
     }
   };
   for (Index index = 0; index < std::ssize(clumps); ++index) offer_from(index, 0);
-  for (Index left = std::abs(change); left > 0 && !moves.empty();) {
-    const auto [score, index, pair] = moves.top();
-    moves.pop();
+  while (count > 0 && !cuts.empty()) {
+    const auto [score, index, object] = cuts.top();
+    cuts.pop();
+    const Label first_new = clumps[index].n_made();
+    clumps[index].cut(object);
+    if (--count > 0) offer_from(index, first_new);
+  }
+}
+
+// Joins across the weakest seams in any clump. Judging each union anew would take cubic time.
+void join_some(std::vector<Clump>& clumps, Index count) {
+  std::vector<std::tuple<float, Index, Clump::Pair>> seams;
+  std::vector<std::vector<Label>> parents(clumps.size());
+  for (Index index = 0; index < std::ssize(clumps); ++index) {
     Clump& clump = clumps[index];
-    if (!clump.is_alive(pair.first) || !clump.is_alive(pair.second)) continue;
-    const Label first_new = clump.n_made();
-    cutting ? clump.cut(pair.first) : clump.join(pair);
-    if (--left > 0) offer_from(index, first_new);
+    for (Label object = 0; object < clump.n_made(); ++object) {
+      parents[index].push_back(object);
+      if (!clump.is_alive(object)) continue;
+      for (const Clump::Pair& pair : clump.pairs_of(object))
+        seams.emplace_back(clump.union_score(pair), index, pair);
+    }
+  }
+  std::ranges::sort(seams);
+  for (const auto& [score, index, pair] : seams) {
+    Label* sets = parents[index].data();
+    if (count == 0 || find_root(sets, pair.first) == find_root(sets, pair.second)) continue;
+    unite(sets, pair.first, pair.second);
+    --count;
+  }
+  for (Index index = 0; index < std::ssize(clumps); ++index) {
+    std::vector<std::vector<Label>> groups(parents[index].size());
+    for (Label object = 0; object < std::ssize(groups); ++object) {
+      groups[find_root(parents[index].data(), object)].push_back(object);
+    }
+    for (const std::vector<Label>& group : groups) {
+      if (group.size() > 1) clumps[index].join(group);
+    }
   }
 }
 
@@ -64,14 +88,14 @@ std::vector<Seam> split_objects(const Scene& scene, const Network& network,
                                 const Context& context) {
   std::vector<Pixels> pixels = clumps_of(scene);
   const Court court{scene, network, typical_depth(scene, pixels, context),
-                    std::max<Index>(options.min_size, 1)};
+                    std::max<Index>(options.min_size, 1), options.n_objects > 0};
   const Buffer<Label> owners(scene.grid.size());
   std::vector<Clump> clumps(pixels.size(), Clump(court, owners.data(), serial(context)));
   parallel_for(context, std::ssize(clumps),
                [&](Index i) { clumps[i].divide(std::move(pixels[i]), options.threshold); });
   const Index change = options.n_objects - std::ssize(living_objects(clumps));
   if (options.n_objects > 0 && change != 0) {
-    adjust_count(clumps, change);
+    change > 0 ? cut_more(clumps, change) : join_some(clumps, -change);
     parallel_for(context, std::ssize(clumps), [&](Index i) { clumps[i].polish(); });
   }
 

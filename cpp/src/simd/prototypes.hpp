@@ -59,6 +59,29 @@ struct Center {
 };
 
 template <class T>
+struct AdaptiveCenter {
+  XSIMD_INLINE static Pack<T> distance2(PointPack<T> x, const T* row) {
+    const T* map = row + x.features;
+    Pack<T> sum = T(0);
+    for (Index f = 0; f < x.features; ++f) {
+      Pack<T> whitened = T(0);
+      for (Index g = 0; g <= f; ++g) whitened = fma(x[g] - row[g], Pack<T>(*map++), whitened);
+      sum = fma(whitened, whitened, sum);
+    }
+    return sum;
+  }
+  // For each feature: a row of the lower triangle of the offsets' products, then the offset.
+  XSIMD_INLINE static void add(PointPack<T> x, const T* row, const Pack<T>& weight,
+                               Batch<T>* sums) {
+    for (Index f = 0; f < x.features; ++f) {
+      const Pack<T> weighted = weight * (x[f] - row[f]);
+      for (Index g = 0; g <= f; ++g) add_to(*sums++, weighted, x[g] - row[g]);
+      add_to(*sums++, weighted);
+    }
+  }
+};
+
+template <class T>
 struct Ring {
   XSIMD_INLINE static Pack<T> distance2(PointPack<T> x, const T* row) {
     const Pack<T> residual = sqrt(x.distance2_to(row)) - row[x.features];
@@ -181,6 +204,8 @@ XSIMD_INLINE auto with_prototype(Kind kind, Function function) {
       return function(GeometricRing<T>{});
     case Kind::geometric_ellipse:
       return function(GeometricEllipse<T>{});
+    case Kind::adaptive_center:
+      return function(AdaptiveCenter<T>{});
     default:
       return function(Center<T>{});
   }

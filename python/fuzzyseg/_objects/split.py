@@ -12,7 +12,9 @@ from fuzzyseg._image.appearance import appearance
 from fuzzyseg._image.smoothing import smoothed
 from fuzzyseg._models import fitted
 from fuzzyseg._moments import shapes_of
-from fuzzyseg._objects.threshold import Polarity, find_objects
+from fuzzyseg._objects.background import Polarity
+from fuzzyseg._objects.holes import filled, find_holes
+from fuzzyseg._objects.threshold import find_objects
 from fuzzyseg._overlap import by_first_pixel
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Mask
 
@@ -101,9 +103,9 @@ def split_objects(
         Otherwise it is found by thresholding, which the next three parameters steer.
     polarity : "bright" or "dark" objects, or "auto".
     flatten : take out uneven light first.
-    fill_holes : count whatever an object encloses as part of it.
+    fill_holes : count what an object encloses as part of it, but for gaps between objects.
     min_size : no cut leaves a smaller side, and smaller specks are not found as objects.
-        "auto" is 4 pixels for cuts, and a twentieth of a typical object, or 16, for specks.
+        "auto" is 4 pixels for cuts, and a twentieth of the median object, or 16, for specks.
     full_output : return `SplitObjects` in place of the labels.
 
     The other parameters are those of `kmeans`.
@@ -131,12 +133,21 @@ def split_objects(
             prepared.valid() if given is None else given.reshape(prepared.grid) & prepared.valid()
         )
     else:
-        objects = find_objects(prepared, planes[0], polarity, flatten, fill_holes, smallest)
-    scene = scene_of(prepared, planes, objects)
+        objects = find_objects(prepared, planes, polarity, flatten, fill_holes, smallest)
     side = SMALLEST_SIDE if smallest is None else smallest
-    labels, splits, confidences = _core.split_objects(
-        scene, fitted("splitting"), count, THRESHOLD, side, prepared.n_threads
-    )
+    # Holes would pass for necks, so shapes are judged without them, unless that parts an object.
+    holes = find_holes(prepared, objects)
+    for solid in (filled(prepared, objects, holes, ~holes.gaps), objects):
+        scene = scene_of(prepared, planes, solid)
+        labels, splits, confidences = _core.split_objects(
+            scene, fitted("splitting"), count, THRESHOLD, side, prepared.n_threads
+        )
+        if solid is objects:
+            break
+        pieces, n_pieces = _core.label_pieces(labels * objects, True, prepared.n_threads)
+        if n_pieces == labels.max() and np.array_equal(pieces, labels * objects):
+            labels = pieces
+            break
     if 0 < count < scene.n_clumps:
         labels = _join_nearest(prepared, labels, count)
     if count:
@@ -180,7 +191,7 @@ def _join_nearest(prepared: Prepared, labels: Labels, count: int) -> Labels:
     order = np.argsort(distances, kind="stable")
     joined, closest = np.unique(pieces[~kept][order], return_index=True)
     owners = np.arange(labels.max())
-    owners[joined] = pieces[kept][nearest[order[closest]]]
+    owners[joined] = pieces[kept][np.take(nearest, order[closest])]
     return _core.relabel(
         labels, (by_first_pixel(owners)[0] + 1).astype(np.int32), prepared.n_threads
     )

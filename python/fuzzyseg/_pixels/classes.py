@@ -1,26 +1,26 @@
 """Classes of similar pixels, by K-means or fuzzy c-means."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, Unpack, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks
-from fuzzyseg._image import ImageLike, Prepared, as_image, measure_scale, prepare
+from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
+from fuzzyseg._pixels import shading, spatial
+from fuzzyseg._pixels.classify import Classified, classify, warn_of_padding
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
+from fuzzyseg.cluster._choices import checked_counts, checked_fuzzifier
 from fuzzyseg.cluster._driver import (
     MAX_ITER,
     N_INIT,
     TOL,
     Driver,
-    Fit,
-    Model,
-    Prototypes,
-    checked_init,
-    warn_unless_all_used,
 )
+
+MAX_AUTO_CLASSES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +42,24 @@ class Classes:
 
 @dataclass(frozen=True, eq=False)
 class FuzzyClasses(Classes):
-    """The full output of `fcm`, which adds `memberships`."""
+    """The full output of `fcm`.
 
-    _prototypes: Prototypes = field(repr=False)
-    _points: Floats = field(repr=False)
-    _n_threads: int = field(repr=False)
+    Attributes
+    ----------
+    m : the fuzzifier that was used.
+    validity : the Xie-Beni index of each count, if several were tried.
+    bias_field : the shading that was taken out, with a mean of 1, or None.
+    """
+
+    m: float
+    validity: dict[int, float]
+    bias_field: Floats | None
+    _memberships: Callable[[], Floats] = field(repr=False)
 
     @cached_property
     def memberships(self) -> Floats:
         """(*spatial_shape, n) float32, 0 where there is no data. Computed on first use."""
-        shape = (*self.labels.shape, len(self.centers))
-        return self._prototypes.memberships(self._points, self._n_threads).reshape(shape)
+        return self._memberships().reshape(*self.labels.shape, len(self.centers))
 
 
 class KMeansOptions(ImageOptions, total=False):
@@ -64,7 +71,9 @@ class KMeansOptions(ImageOptions, total=False):
 
 
 class FCMOptions(KMeansOptions, total=False):
-    m: float
+    m: float | Auto
+    smoothing: float | Auto
+    bias_field: bool
 
 
 @overload
@@ -121,28 +130,34 @@ def kmeans(
     count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
     driver = Driver.checked(N_INIT, max_iter, tol, rng, n_threads)
     prepared = prepare(as_image(image, mask, channel_axis), color_space, n_threads)
-    labels, fit, _ = _classify_pixels(prepared, count, 1, location_weight, init, driver)
-    return Classes(labels, _centers(prepared, fit), *fit[1:]) if full_output else labels
+    found = classify(prepared, [count], 1, location_weight, init, driver)
+    return Classes(*_fields(prepared, found)) if full_output else found.labels
 
 
 @overload
 def fcm(
     image: ImageLike,
-    n_clusters: int,
+    n_clusters: int | Iterable[int] | Auto,
     *,
     full_output: Literal[False] = False,
     **options: Unpack[FCMOptions],
 ) -> Labels: ...
 @overload
 def fcm(
-    image: ImageLike, n_clusters: int, *, full_output: Literal[True], **options: Unpack[FCMOptions]
+    image: ImageLike,
+    n_clusters: int | Iterable[int] | Auto,
+    *,
+    full_output: Literal[True],
+    **options: Unpack[FCMOptions],
 ) -> FuzzyClasses: ...
 def fcm(
     image: ImageLike,
-    n_clusters: int,
+    n_clusters: int | Iterable[int] | Auto,
     *,
-    m: float = 2.0,
+    m: float | Auto = 2.0,
     location_weight: float = 0,
+    smoothing: float | Auto = 0,
+    bias_field: bool = False,
     init: ArrayLike | Auto = "auto",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
@@ -155,76 +170,52 @@ def fcm(
 ) -> Labels | FuzzyClasses:
     """Sort pixels into classes by fuzzy c-means, labelled 1..n from dark to bright.
 
-    `m` is the fuzzifier, above 1 and at most 20. `full_output` returns `FuzzyClasses`. The other
-    parameters are those of `kmeans`.
+    Parameters
+    ----------
+    n_clusters, m : as in `fuzzyseg.cluster.fcm`. "auto" tries 2 to 8 classes.
+    smoothing : the radius, in pixels along the finest axis and at most 16, within which a pixel's
+        neighbours of a similar value have a say in its class. "auto" follows the noise.
+    bias_field : estimate and take out smooth shading that multiplies the values.
+    full_output : return `FuzzyClasses` in place of the labels.
+
+    The other parameters are those of `kmeans`.
 
     Examples
     --------
     >>> fs.fcm([[200, 210, 20, 30]], 2, full_output=True).memberships.shape
     (1, 4, 2)
     """
-    count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
-    m = _checks.fuzzifier(m)
+    counts, fuzzifier = checked_counts(n_clusters, MAX_AUTO_CLASSES, init), checked_fuzzifier(m)
+    if not _checks.is_auto(smoothing) and _checks.non_negative("smoothing", smoothing):
+        _checks.above("smoothing", smoothing, 0, spatial.MAX_STRENGTH)
     driver = Driver.checked(N_INIT, max_iter, tol, rng, n_threads)
     prepared = prepare(as_image(image, mask, channel_axis), color_space, n_threads)
-    labels, fit, points = _classify_pixels(prepared, count, m, location_weight, init, driver)
+    warn_of_padding(prepared, counts[-1])
+
+    shade = None
+    if bias_field:
+        known = counts[0] if len(counts) == 1 else None
+        shade = prepared.shaped(shading.bias_field(prepared, known, fuzzifier or 2, driver.seed))
+        prepared = prepare(shading.without(prepared, shade), color_space, n_threads)
+    strength = (
+        spatial.automatic_strength(prepared) if _checks.is_auto(smoothing) else float(smoothing)
+    )
+    if strength:
+        prepared = spatial.denoised(prepared, strength)
+    found = classify(prepared, counts, fuzzifier, location_weight, init, driver)
+    if strength:
+        found, shares = spatial.with_votes(prepared, found)
     if not full_output:
-        return labels
-    centers = _centers(prepared, fit)
-    return FuzzyClasses(labels, centers, *fit[1:], fit.prototypes, points, driver.n_threads)
+        return found.labels
+
+    prototypes = found.fit.prototypes
+    memberships = (
+        shares.view if strength else partial(prototypes.memberships, found.points, driver.n_threads)
+    )
+    fuzzy = (prototypes.model.m, found.validity, shade, memberships)
+    return FuzzyClasses(*_fields(prepared, found), *fuzzy)
 
 
-def label_dark_to_bright(
-    prepared: Prepared, prototypes: Prototypes, points: Floats
-) -> tuple[Labels, Prototypes]:
-    """Each point's class, 1..n without gaps or 0 for NaN, and the classes in that order."""
-    brightness = prepared.brightness(prototypes.rows.T[: len(prepared.features)])
-    prototypes = prototypes.take(np.lexsort([*prototypes.rows.T[::-1], brightness]))
-    labels, _, prototypes = prototypes.assign_without_gaps(points, prepared.n_threads)
-    labels += 1
-    return labels, prototypes
-
-
-def _classify_pixels(
-    prepared: Prepared, count: int, m: float, location_weight: float, init: object, driver: Driver
-) -> tuple[Labels, Fit, Floats]:
-    location_weight = _checks.non_negative("location_weight", location_weight)
-    colors = checked_init(init, count, len(prepared.survey.ranges))
-    locations = _locations(prepared, location_weight) if location_weight else []
-    start = None
-    if colors is not None:  # locations are measured from the middle, so those start at 0
-        start = np.pad(prepared.features_of(colors), ((0, 0), (0, len(locations))))
-
-    def points_of(features: Floats) -> Floats:
-        planes = np.stack([*features, *locations]) if locations else features
-        return planes.reshape(len(planes), -1).T
-
-    points, strays = points_of(prepared.tamed()), prepared.survey.strays
-    weights = None if strays is None else (~strays).ravel().astype(np.float32)
-    fit = driver.fit(points, Model(m=m), count, start, weights)
-    labels, prototypes = label_dark_to_bright(prepared, fit.prototypes, points)
-    if len(prototypes) < count and strays is not None:
-        # Too little else is in the picture, so the isolated pixels are its subject.
-        points = points_of(prepared.features)
-        fit = driver.fit(points, Model(m=m), count, start)
-        labels, prototypes = label_dark_to_bright(prepared, fit.prototypes, points)
-    driver.warn_unless_converged(fit.converged)
-    warn_unless_all_used(count, len(fit.prototypes), len(prototypes))
-    return prepared.shaped(labels), fit._replace(prototypes=prototypes), points
-
-
-def _locations(prepared: Prepared, weight: float) -> list[Floats]:
-    """A plane of coordinates for each axis longer than 1."""
-    axes = [
-        (np.arange(n) - (n - 1) / 2) * size
-        for n, size in zip(prepared.grid, prepared.spacing, strict=True)
-    ]
-    longest = max(n * size for n, size in zip(prepared.grid, prepared.spacing, strict=True))
-    scale = min(weight, 1e9) * measure_scale(prepared).spread / longest
-    gaps = np.where(prepared.valid(), np.float32(0), np.float32(np.nan))
-    grids = np.meshgrid(*axes, indexing="ij", sparse=True)
-    return [gaps + (scale * axis).astype(np.float32) for axis in grids if axis.size > 1]
-
-
-def _centers(prepared: Prepared, fit: Fit) -> Floats:
-    return prepared.colors_of(fit.prototypes.rows[:, : len(prepared.features)])
+def _fields(prepared: Prepared, found: Classified) -> tuple[Labels, Floats, int, bool]:
+    centers = prepared.colors_of(found.fit.prototypes.rows[:, : len(prepared.features)])
+    return found.labels, centers, found.fit.n_iter, found.fit.converged

@@ -81,8 +81,9 @@ def hierarchy(
     prepared = prepare(as_image(image, mask, channel_axis), color_space, n_threads)
     n_threads = prepared.n_threads
     if prepared.survey.n_valid == 0:
-        nothing = np.zeros(prepared.grid, np.int32)
-        return _tree_of_pieces(prepared, nothing, Row(*[np.zeros(0, np.int32)] * 2, np.ones(1)), 0)
+        none = np.zeros(0, np.int32)
+        empty = Row(none, none, np.ones(1, np.float32))
+        return _tree_of_pieces(prepared, np.zeros(prepared.grid, np.int32), empty, 0)
     fine, box = cropped(prepared)
     coarse = reduced(fine)
     view = appearance(coarse)
@@ -119,7 +120,7 @@ def _range_radius(view: Appearance) -> float:
 
 
 def _smallest_leaf(prepared: Prepared) -> int:
-    return min(math.ceil(math.sqrt(prepared.survey.n_valid) / 16), 25)
+    return min(math.ceil(math.sqrt(prepared.survey.n_valid) / 4), 25)
 
 
 def _outline_radius(prepared: Prepared) -> float:

@@ -9,7 +9,7 @@ from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._image.appearance import appearance
 from fuzzyseg._overlap import renumber
-from fuzzyseg._pixels.classes import label_dark_to_bright
+from fuzzyseg._pixels.classify import label_dark_to_bright
 from fuzzyseg._pixels.ncut import Graph, cut_regions
 from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL, Kernel, MeanShift
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
@@ -111,7 +111,8 @@ def mean_shift_ncut(
 def _graph(prepared: Prepared, labels: Labels, count: int, scorer: Scorer) -> Graph:
     """The pixel graph in which edges inside a region weigh 1, with each region made one node."""
     if count == 0:
-        return Graph(*[np.zeros(0, np.int32)] * 2, *[np.zeros(0)] * 2)
+        nodes = np.zeros(0, np.int32)
+        return Graph(nodes, nodes, np.zeros(0), np.zeros(0))
     inside, box = cropped(prepared)
     labels = np.ascontiguousarray(labels[box]).reshape(inside.grid)
     evidence, network = weigh(appearance(inside), labels, count, scorer)

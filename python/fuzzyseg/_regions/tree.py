@@ -30,7 +30,7 @@ class Row(NamedTuple):
             half = 1 << k - 1
             runs[k, :-half] = np.maximum(runs[k - 1, :-half], runs[k - 1, half:])
         k = np.frexp(high - low)[1] - 1
-        return np.maximum(runs[k, low], runs[k, high - (1 << k)])
+        return np.asarray(np.maximum(runs[k, low], runs[k, high - (1 << k)]))
 
 
 def in_a_row(first: Labels, second: Labels, levels: Floats, areas: Floats) -> Row:

@@ -38,4 +38,6 @@ def reduced(prepared: Prepared) -> Prepared:
     shape = grid.round().astype(int)
     features = _core.resample(prepared.tamed(), shape.tolist(), prepared.n_threads)
     sizes = lengths / shape
-    return prepared.with_features(features, np.where(shape > 1, sizes / sizes[shape > 1].min(), 1))
+    return prepared.with_features(
+        features, np.where(shape > 1, sizes / sizes[shape > 1].min(), 1).tolist()
+    )

@@ -4,6 +4,7 @@ from fuzzyseg.cluster._centers import fcm, kmeans
 from fuzzyseg.cluster._mean_shift import mean_shift
 from fuzzyseg.cluster._results import (
     Clustering,
+    CMeansClustering,
     EllipseClustering,
     FuzzyClustering,
     KMeansClustering,
@@ -13,6 +14,7 @@ from fuzzyseg.cluster._results import (
 from fuzzyseg.cluster._shells import fke, fkr
 
 __all__ = [
+    "CMeansClustering",
     "Clustering",
     "EllipseClustering",
     "FuzzyClustering",

@@ -1,33 +1,68 @@
 """Fuzzy c-means and K-means on point sets."""
 
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyseg import _checks
-from fuzzyseg._types import Auto, Rng
-from fuzzyseg.cluster._driver import MAX_ITER, N_INIT, TOL, Driver, Model, as_points, checked_init
-from fuzzyseg.cluster._fitting import fit_and_label
-from fuzzyseg.cluster._results import FuzzyClustering, KMeansClustering
+from fuzzyseg import _checks, _core
+from fuzzyseg._types import Auto, Floats, Rng
+from fuzzyseg.cluster._choices import (
+    automatic_fuzzifier,
+    centers_coincide,
+    checked_counts,
+    checked_fuzzifier,
+    fit_best_count,
+)
+from fuzzyseg.cluster._driver import (
+    MAX_ITER,
+    N_INIT,
+    TOL,
+    Driver,
+    Model,
+    as_points,
+    checked_init,
+    checked_noise_distance,
+)
+from fuzzyseg.cluster._fitting import fit_and_label, labelled
+from fuzzyseg.cluster._results import CMeansClustering, KMeansClustering
+from fuzzyseg.cluster._whitening import Whitening
+
+MAX_AUTO_CLUSTERS = 30
 
 
 def fcm(
     X: ArrayLike,
-    n_clusters: int,
+    n_clusters: int | Iterable[int] | Auto,
     *,
-    m: float = 2.0,
+    m: float | Auto = 2.0,
+    metric: Literal["euclidean", "mahalanobis"] = "euclidean",
+    noise_distance: float | Auto | None = None,
+    sample_weight: ArrayLike | None = None,
     init: ArrayLike | Auto = "auto",
     n_init: int = N_INIT,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     rng: Rng = 0,
     n_threads: int | None = None,
-) -> FuzzyClustering:
+) -> CMeansClustering:
     """Fuzzy c-means.
 
     Parameters
     ----------
     X : (n_samples, n_features). Float32 stays float32.
     n_clusters : at most 4096. With fewer distinct points, fewer are returned, with a warning.
-    m : the fuzzifier, above 1 and at most 20.
+        Of several counts, such as a range, the one with the lowest Xie-Beni index is taken.
+        "auto" tries 2 to 30, or to the root of the number of points.
+    m : the fuzzifier, above 1 and at most 20. "auto" lowers it from 2 where that would make the
+        centres collapse, as it does on overlapping clusters in many dimensions.
+    metric : "mahalanobis" gives each cluster its own shape (Gustafson and Kessel), for at most
+        128 features.
+    noise_distance : points further than this from every centre are outliers, with the label -1.
+        "auto" follows the clusters' scatter.
+    sample_weight : (n_samples,). A weight of 2 counts as the point twice.
     init : (n_clusters, n_features) centres, which keep their order, or "auto".
         "auto" tries `n_init` greedy k-means++ starts on a sample, goes on from the best, and
         sorts the centres by their coordinates.
@@ -42,13 +77,39 @@ def fcm(
     >>> result.labels.tolist(), result.memberships.shape
     ([0, 0, 1, 1], (4, 2))
     """
-    count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
-    m = _checks.fuzzifier(m)
+    _checks.one_of("metric", metric, ("euclidean", "mahalanobis"))
+    fuzzifier, noise = checked_fuzzifier(m), checked_noise_distance(noise_distance)
     driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
     points = as_points(X, copy=True)  # the result keeps them, for its memberships
-    start = checked_init(init, count, points.shape[1])
-    prototypes, fields = fit_and_label(points, Model(m=m), count, start, driver)
-    return FuzzyClustering(centers=prototypes.rows.astype(points.dtype), _points=points, **fields)
+    counts = checked_counts(n_clusters, min(math.isqrt(len(points)), MAX_AUTO_CLUSTERS), init)
+    weights, unit = _checked_weights(sample_weight, points)
+    start = checked_init(init, counts[0], points.shape[1])
+
+    whitening, kind = None, _core.Kind.center
+    if metric == "mahalanobis":
+        _checks.integer("the number of features", points.shape[1], 1, _core.max_adaptive_features)
+        whitening, kind = Whitening.of(points, weights), _core.Kind.adaptive_center
+        points = whitening.apply(points)
+        start = None if start is None else _round_clusters(whitening.apply(start))
+    model = Model(kind, fuzzifier or automatic_fuzzifier(points, weights), noise)
+    fit, scores = fit_best_count(driver, points, model, counts, start, weights)
+
+    centers = fit.prototypes.rows[:, : points.shape[1]]
+    centers = centers if whitening is None else whitening.undo(centers)
+    order = np.lexsort(centers.T[::-1]) if start is None else np.arange(len(centers))
+    fit = fit._replace(prototypes=fit.prototypes.take(order))
+    fields = labelled(
+        fit, points, counts[0], driver, weights, centers_coincide(fit, points, weights)
+    )
+    fields |= {name: fields[name] * unit for name in ("objective", "history")}
+    return CMeansClustering(
+        centers=centers[order].astype(points.dtype),
+        m=model.m,
+        validity=scores,
+        _points=points,
+        _whitening=whitening,
+        **fields,
+    )
 
 
 def kmeans(
@@ -75,3 +136,22 @@ def kmeans(
     start = checked_init(init, count, points.shape[1])
     prototypes, fields = fit_and_label(points, Model(), count, start, driver)
     return KMeansClustering(centers=prototypes.rows.astype(points.dtype), **fields)
+
+
+def _checked_weights(
+    sample_weight: ArrayLike | None, points: Floats
+) -> tuple[Floats | None, float]:
+    """The weights over their largest, so that no sum overflows, and that largest."""
+    if sample_weight is None:
+        return None, 1
+    weights = _checks.finite_array("sample_weight", sample_weight)
+    if weights.shape != (len(points),):
+        raise ValueError(f"sample_weight must have shape {(len(points),)}, got {weights.shape}")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError(f"sample_weight must not be negative or all zero, got {weights.min()}")
+    return (weights / float(weights.max())).astype(points.dtype), float(weights.max())
+
+
+def _round_clusters(centers: Floats) -> Floats:
+    identity = np.eye(centers.shape[1])[np.tril_indices(centers.shape[1])]
+    return np.hstack([centers, np.tile(identity, (len(centers), 1))])

@@ -14,8 +14,6 @@ from fuzzyseg._types import Array, Auto, Floats, Labels, Rng
 MAX_ITER = 5000
 TOL = 1e-4
 N_INIT = 10
-
-
 AUTOMATIC = 0  # as a noise distance or a count of shells
 
 
@@ -42,11 +40,15 @@ class Prototypes:
     def take(self, clusters: Array) -> "Prototypes":
         return dataclasses.replace(self, rows=self.rows[clusters])
 
-    def assign(self, points: Floats, n_threads: int) -> tuple[Labels, float]:
+    def assign(
+        self, points: Floats, n_threads: int, weights: Floats | None = None
+    ) -> tuple[Labels, float]:
         """Each point's nearest cluster, or -1 for noise and NaN, and the objective."""
         if not len(self):
             return np.full(len(points), -1, np.int32), 0
-        labels, _, objective = _core.assign(points, self.model, self.rows, False, n_threads)
+        labels, _, objective = _core.assign(
+            points, weights, self.model, self.rows, False, n_threads
+        )
         return labels, objective
 
     def assign_without_gaps(
@@ -63,13 +65,14 @@ class Prototypes:
     def memberships(self, points: Floats, n_threads: int) -> Floats:
         if not len(self):
             return np.zeros((len(points), 0), points.dtype)
-        return _core.assign(points, self.model, self.rows, True, n_threads)[1].T
+        return _core.assign(points, None, self.model, self.rows, True, n_threads)[1].T
 
 
 class Fit(NamedTuple):
     prototypes: Prototypes
     n_iter: int
     converged: bool
+    history: Floats
 
 
 @dataclass(frozen=True)
@@ -108,9 +111,12 @@ class Driver:
             found = _core.fit(points, weights, model, count, self.n_init, self.seed, *stopping)
         else:
             found = _core.fit_from(points, weights, model, start, *stopping)
-        rows, noise_distance, n_iter, converged = found
+        rows, noise_distance, n_iter, converged, history = found
         return Fit(
-            Prototypes(model._replace(noise_distance=noise_distance), rows), n_iter, converged
+            Prototypes(model._replace(noise_distance=noise_distance), rows),
+            n_iter,
+            converged,
+            history,
         )
 
     def warn_unless_converged(self, converged: bool) -> None:
@@ -152,12 +158,12 @@ def clusters_in_use(labels: Labels, count: int) -> Array:
     return np.flatnonzero(present[:-1])
 
 
-def warn_unless_all_used(asked: int, fitted: int, used: int) -> None:
+def warn_unless_all_used(asked: int, fitted: int, used: int, coincide: bool = False) -> None:
     _checks.warn_if_fewer("n_clusters", asked, fitted)
-    if used < fitted:
+    if used < fitted or coincide:
         _checks.warn(
-            f"only {used} of {fitted} clusters are the nearest to any point: their prototypes "
-            "coincide, so try fewer clusters, a lower m or another init"
+            f"of {fitted} clusters, some coincide or are the nearest to no point: "
+            'try m="auto" or a lower m, fewer clusters, or another init'
         )
 
 

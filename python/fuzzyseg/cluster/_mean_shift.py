@@ -41,7 +41,7 @@ def mean_shift(
     radius = (
         _estimate(points) if _checks.is_auto(bandwidth) else _checks.above("bandwidth", bandwidth)
     )
-    rows, _, n_iter, converged = _core.find_modes(
+    rows, _, n_iter, converged, _ = _core.find_modes(
         points, radius, driver.max_iter, driver.tol, driver.n_threads
     )
     driver.warn_unless_converged(converged)

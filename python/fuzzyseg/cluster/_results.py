@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _core
 from fuzzyseg._types import Floats, Labels
 from fuzzyseg.cluster._driver import Prototypes, as_points
+from fuzzyseg.cluster._whitening import Whitening
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,11 @@ class Clustering:
 
 @dataclass(frozen=True, eq=False)
 class KMeansClustering(Clustering):
-    """Adds `objective`, the sum of squared distances to the nearest centre."""
+    """Adds `objective`, the sum of squared distances to the nearest centre, and its
+    `history` at the start of each round."""
 
     objective: float
+    history: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +62,11 @@ class ModeClustering(Clustering):
 
 @dataclass(frozen=True, eq=False)
 class FuzzyClustering(Clustering):
-    """Adds `memberships`, and `objective`, the sum of membership^m × distance²."""
+    """Adds `memberships`; `objective`, the sum of membership^m × distance²; and its `history` at
+    the start of each round."""
 
     objective: float
+    history: Floats
     _points: Floats = field(repr=False)
 
     @property
@@ -78,6 +83,24 @@ class FuzzyClustering(Clustering):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The memberships of new points."""
         return self._prototypes.memberships(self._checked(X), self._n_threads)
+
+    def objective_of(self, X: ArrayLike) -> float:
+        """The objective on new points."""
+        return self._prototypes.assign(self._checked(X), self._n_threads)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class CMeansClustering(FuzzyClustering):
+    """Adds the `m` that was used, and `validity`: the Xie-Beni index of each count, if several
+    were tried."""
+
+    m: float
+    validity: dict[int, float]
+    _whitening: Whitening | None = field(repr=False)
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        points = super()._checked(X)
+        return points if self._whitening is None else self._whitening.apply(points)
 
 
 @dataclass(frozen=True, eq=False)
