@@ -131,15 +131,15 @@ def main() -> None:
     )
     methods = {
         "`split_objects`": ours,
-        "Watershed": best_f1(on_foreground, tuning[::2], 0.75, [0.2, 0.5, 1]),
+        "Watershed": best_f1(on_foreground, tuning[::2], 0.75, [0.5, 1, 1.5]),
     }
     table(title, methods, whole, partial(mean_f1, 0.75), 3)
     for name, cases in shapes.items():  # the watershed is tuned on the very cases
-        methods["Watershed"] = best_f1(on_foreground, cases[:25], 0.75, [2, 5, 15])
+        methods["Watershed"] = best_f1(on_foreground, cases[:25], 0.75, [1, 2, 5, 15, 30])
         table(title, methods, {name: cases}, partial(mean_f1, 0.75), 3)
     methods = {
         "`split_objects`": lambda scene: fs.split_objects(scene.image),
-        "Otsu + watershed": best_f1(raw_watershed, tuning[::2], 0.5, [0.2, 0.5, 1]),
+        "Otsu + watershed": best_f1(raw_watershed, tuning[::2], 0.5, [0.1, 0.2, 0.5]),
     }
     table("The picture alone: F1 at IoU 0.5", methods, whole, partial(mean_f1, 0.5), 3)
 

@@ -220,3 +220,24 @@ def test_the_noisy_brain():
 def test_bad_options(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         fcm(**{"X": np.eye(9), "n_clusters": 2} | options)
+
+
+@pytest.mark.parametrize("options", [{}, {"m": 5}, {"noise_distance": 5}])
+def test_the_count_of_blobs_at_unequal_distances(options):
+    X = np.random.default_rng(0).normal(
+        np.repeat([[0, 0], [10, 0], [0, 10], [10, 10], [60, 60]], 200, 0)
+    )
+    assert len(fcm(X, range(2, 9), **options).centers) == 5
+
+
+def test_an_automatic_noise_distance_survives_duplicates():
+    assert (fcm(np.ones((20, 3)), 1, noise_distance="auto").labels == 0).all()
+    X = np.vstack([np.zeros((600, 2)), blobs(2, 2, 200, seed=1)[0]])
+    assert (fcm(X, 3, noise_distance="auto").labels >= 0).mean() > 0.99
+
+
+def test_shading_without_noise():
+    places = np.mgrid[-1:1:48j, -1:1:48j, -1:1:48j]
+    truth = np.digitize(-np.linalg.norm(places, axis=0), [-0.9, -0.7, -0.45])
+    image = np.take([0, 80, 120, 160], truth) * (1 + 0.4 * places[2])
+    assert_array_equal(fs.fcm(image, 3, bias_field=True, mask=truth > 0, channel_axis=None), truth)

@@ -18,7 +18,7 @@ from perceptron import regress
 WIDTHS = [24, 8]
 ROUNDS, STEPS = 3, 4000
 PAIRS_PER_IMAGE = 800
-DRAWINGS = 100  # photos alone do not teach that a faint, clean step between flat areas is real
+DRAWINGS = 150  # photos alone do not teach that a faint, clean step between flat areas is real
 FIRST_GUESS = {
     "chance": (1.5, 0.2, 1e-3),
     "small area": (0.4, 0.01, 1e-6),

@@ -28,8 +28,8 @@ def noisy(photo: datasets.Photo, rng: np.random.Generator) -> datasets.Photo:
 
 
 def drawing(rng: np.random.Generator) -> datasets.Photo:
-    shape = tuple(round(2 ** rng.uniform(5, 8.3) * side) for side in (1, 1.4))
-    cells = round(2 ** rng.uniform(1.5, min(6, np.log2(shape[0]) - 1.5)))
-    noise = rng.choice([0, rng.uniform(1, 20)])
+    shape = tuple(round(2 ** rng.uniform(3.7, 8.3) * side) for side in (1, 1.4))
+    cells = round(2 ** rng.uniform(1, min(6, np.log2(shape[0]) - 1.5)))
+    noise = rng.uniform(1, 20) * (rng.random() < 0.7)
     image, labels = mosaic(shape, cells, rng.choice([1, 3]), noise, rng)
     return datasets.Photo("drawing", np.clip(image, 0, 255), labels[np.newaxis])

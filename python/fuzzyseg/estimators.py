@@ -84,7 +84,10 @@ class _FuzzyClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Cluste
         return self.predict_proba(X)
 
     def score(self, X: ArrayLike, y: object = None) -> float:
-        """The negative of the objective on these points."""
+        """The negative of the objective on these points.
+
+        It rises with `m` and `n_clusters`, so a search over those needs another `scoring`.
+        """
         points = self._new_points(X)
         return -float(self.result_.objective_of(points))
 

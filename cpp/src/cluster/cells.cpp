@@ -80,6 +80,7 @@ Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_lea
 template <class T>
 std::vector<Index> Cells<T>::seeds() const {
   std::vector<Index> seeds;
+  seeds.reserve(cell_ends_.size());
   for (Index begin = 0; const Index end : cell_ends_) {
     seeds.push_back(nearest_to_mean(points_, std::exchange(begin, end), end));
   }

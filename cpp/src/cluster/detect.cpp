@@ -17,6 +17,7 @@ constexpr Index batch = 24;           // seeds between looks at what has been ex
 constexpr Index points_per_seed = 24;
 constexpr double straight = 0.03;  // an arc with less coverage is a line
 constexpr Index many = 12;         // whole shells, beside which an arc among clutter is a scrap
+constexpr double most = 0.6;       // and one with more is no scrap
 constexpr Index min_seeds = 120;
 
 template <class T>
@@ -86,7 +87,7 @@ class Search {
     const bool is_new =
         2 * std::ranges::count_if(shell.members, is_explained) < std::ssize(shell.members);
     const bool sharp = shell.evidence > 0.4 * static_cast<double>(shell.members.size());
-    if (!(thin && sharp && is_new && shell.coverage > 0.95)) return false;
+    if (!thin || !sharp || !is_new || shell.coverage <= 0.95) return false;
     for (const Index member : shell.members) explained_[member] = 1;
     std::erase_if(left_, is_explained);
     ++n_whole_;
@@ -142,61 +143,82 @@ std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Rand
   return distinct(Search(cells, model, spread, random).run(context), points.count());
 }
 
+// Shells grow free of the bounds on size, or a line would pass for arcs of the largest.
+Model growing_model(const Model& model) {
+  return {is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1};
+}
+
+// Returns false if the shell's size is out of bounds.
+bool add(Detection& detection, const std::vector<double>& found, double band) {
+  const Model& model = detection.shells.model;
+  const Spheroid shape = Spheroid::of(growing_model(model).kind, found);
+  if (shape.minor < 0.9 * model.min_size || shape.major > 1.1 * model.max_size) return false;
+  const std::vector<double> row = shape.row(model.kind);
+  detection.shells.values.insert(detection.shells.values.end(), row.begin(), row.end());
+  detection.bands.push_back(band);
+  return true;
+}
+
+// Returns the points that no island explains.
+template <class T>
+std::vector<Index> add_islands(Detection& detection, const PointSet<T>& points,
+                               const Context& context) {
+  std::vector<bool> explained(points.count());
+  for (const Island& island :
+       find_islands(points, growing_model(detection.shells.model), context)) {
+    if (!add(detection, island.row, island.band)) continue;
+    for (const Index point : island.outline) explained[point] = true;
+    for (const Index point : island.filling) explained[point] = true;
+    detection.clutter.insert(detection.clutter.end(), island.filling.begin(), island.filling.end());
+  }
+  std::vector<Index> left;
+  for (Index point = 0; point < points.count(); ++point) {
+    if (!explained[point]) left.push_back(point);
+  }
+  return left;
+}
+
+template <class T>
+void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
+               const Context& context) {
+  const Model growing = growing_model(detection.shells.model);
+  const bool cluttered = detection.shells.model.noise_distance != unbounded;
+  std::vector<Index> left(points.count());
+  std::iota(left.begin(), left.end(), 0);
+  double min_coverage = straight;
+  Index n_whole = detection.shells.count();
+  // With no clutter, many points far from every shell must be one that others have crowded out.
+  const Index most_left = cluttered ? points.count() - 1 : points.count() / 8;
+  for (Index before = 0; std::ssize(left) > most_left && std::ssize(left) != before;) {
+    before = std::ssize(left);
+    for (const GrownShell& shell : find_shells(points.subset(left), growing, random, context)) {
+      if (cluttered && n_whole >= many) min_coverage = most;
+      // Among clutter, an arc inside another shape is part of its design, as on a coin.
+      const bool whole = shell.coverage > 0.9;
+      const bool is_design = cluttered && !whole &&
+                             lies_inside(Spheroid::of(growing.kind, shell.row), detection.shells);
+      if (shell.coverage < min_coverage || is_design) continue;
+      const Buffer<T> distances2 =
+          nearest_distances2(points, {growing, points.features(), shell.row});
+      std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
+      add(detection, shell.row, shell.band);
+      n_whole += Index{whole};
+    }
+    min_coverage = most;  // what the shells leave has edges of its own
+  }
+}
+
 }  // namespace
 
 template <class T>
 Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed,
                         const Context& context) {
-  // Shells grow free of the bounds on size, or a line would pass for arcs of the largest.
-  const Model growing{is_ring(model.kind) ? Kind::geometric_ring : Kind::geometric_ellipse, 1};
   Detection detection{{model, points.features(), {}}, {}, {}};
-  const auto add = [&](const std::vector<double>& found, double band) {
-    const Spheroid shape = Spheroid::of(growing.kind, found);
-    if (shape.minor < 0.9 * model.min_size || shape.major > 1.1 * model.max_size) return;
-    const std::vector<double> row = shape.row(model.kind);
-    detection.shells.values.insert(detection.shells.values.end(), row.begin(), row.end());
-    detection.bands.push_back(band);
-  };
-  std::vector<bool> explained(points.count());
-  for (const Island& island : find_islands(points, growing, context)) {
-    const Index before = detection.shells.count();
-    add(island.row, island.band);
-    if (detection.shells.count() == before) continue;
-    for (const Index point : island.outline) explained[point] = true;
-    for (const Index point : island.filling) explained[point] = true;
-    detection.clutter.insert(detection.clutter.end(), island.filling.begin(), island.filling.end());
-  }
-
+  std::vector<Index> left = add_islands(detection, points, context);
   Random random(seed, -1);
-  std::vector<Index> left;
-  const double share = max_points / static_cast<double>(std::ranges::count(explained, false) + 1);
-  for (Index point = 0; point < points.count(); ++point) {
-    if (!explained[point] && (share >= 1 || random.uniform() < share)) left.push_back(point);
-  }
-  if (left.empty()) return detection;
-  const PointSet<T> sample = points.subset(left);
-  std::iota(left.begin(), left.end(), 0);
-  double min_coverage = straight;
-  Index n_whole = detection.shells.count();
-  // With no clutter, many points far from every shell must be one that others have crowded out.
-  const Index most_left =
-      model.noise_distance == unbounded ? std::ssize(left) / 8 : std::ssize(left) - 1;
-  for (Index before = 0; std::ssize(left) > most_left && std::ssize(left) != before;) {
-    before = std::ssize(left);
-    for (const GrownShell& shell : find_shells(sample.subset(left), growing, random, context)) {
-      if (n_whole >= many && model.noise_distance != unbounded) min_coverage = 0.6;
-      // Among clutter, an arc inside another shape is part of its design, as on a coin.
-      const bool is_design = model.noise_distance != unbounded && shell.coverage < 0.9 &&
-                             lies_inside(Spheroid::of(growing.kind, shell.row), detection.shells);
-      if (shell.coverage < min_coverage || is_design) continue;
-      const Buffer<T> distances2 =
-          nearest_distances2(sample, {growing, points.features(), shell.row});
-      std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
-      add(shell.row, shell.band);
-      n_whole += shell.coverage > 0.9 ? 1 : 0;
-    }
-    min_coverage = 0.6;  // what the shells leave has edges of its own
-  }
+  const double share = max_points / static_cast<double>(left.size() + 1);
+  if (share < 1) std::erase_if(left, [&](Index) { return random.uniform() >= share; });
+  if (!left.empty()) add_grown(detection, points.subset(left), random, context);
   return detection;
 }
 

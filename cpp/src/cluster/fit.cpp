@@ -75,25 +75,64 @@ Prototypes start_on_a_sample(const PointSet<T>& points, const Extent& extent,
   return choose_start(points, extent, detected, count, starts, context);
 }
 
-// The distance that holds 99.95 % of a Gaussian with the same median distance.
+double weighted_median(std::vector<std::pair<double, double>> values) {
+  std::ranges::sort(values);
+  double rest = 0;
+  for (const auto& [value, weight] : values) rest += weight / 2;
+  for (const auto& [value, weight] : values) {
+    rest -= weight;
+    if (rest <= 0) return value;
+  }
+  return 0;
+}
+
+// The distance that holds 99.95 % of a Gaussian with the widest cluster's median distance. Points
+// that lie on a prototype say nothing of its scatter.
 template <class T>
-double noise_distance_from(const PointSet<T>& points, const Prototypes& prototypes, double spread) {
-  const Buffer<T> distances2 = nearest_distances2(points, prototypes);
-  std::vector<T> sorted(distances2.data(), distances2.data() + points.count());
-  const auto median = sorted.begin() + points.count() / 2;
-  std::ranges::nth_element(sorted, median);
+double noise_distance_from(const PointSet<T>& all, const Prototypes& prototypes) {
+  std::vector<Index> chosen;
+  for (Index i = 0; i < all.count(); i += all.count() / 20'000 | 1) chosen.push_back(i);
+  const PointSet<T> points = all.subset(chosen);
+  const Buffer<T> nearest2 = nearest_distances2(points, prototypes);
+  double widest2 = 1e-18;
+  for (Index k = 0; k < prototypes.count(); ++k) {
+    const Buffer<T> own2 = nearest_distances2(
+        points,
+        {prototypes.model, prototypes.features, {prototypes.row(k), prototypes.row(k + 1)}});
+    std::vector<std::pair<double, double>> members;
+    for (Index i = 0; i < points.count(); ++i) {
+      if (own2[i] == nearest2[i] && own2[i] > 0) members.emplace_back(own2[i], points.weight(i));
+    }
+    widest2 = std::max(widest2, weighted_median(std::move(members)));
+  }
   const double freedom =
-      !is_shell(prototypes.model.kind) ? static_cast<double>(points.features()) : 1;
+      is_shell(prototypes.model.kind) ? 1 : static_cast<double>(points.features());
   const double variance = 2 / (9 * freedom);  // Wilson and Hilferty's approximation
-  const double ratio = std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3);
-  return std::max(std::sqrt(ratio * *median), 1e-9 * spread);
+  return std::sqrt(widest2 * std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3));
+}
+
+// The surest shells, with a noise distance if that was automatic. Clutter inside them loses its
+// weight, unless every point is meant to count.
+template <class T>
+Prototypes detect(const PointSet<T>& points, Model model, Index count, std::uint64_t seed,
+                  const Context& context) {
+  auto [shells, bands, clutter] = detect_shells(points, model, seed, context);
+  bands.resize(count == automatic ? shells.count() : std::min(count, shells.count()));
+  shells.values.resize(bands.size() * shells.width());
+  if (model.noise_distance == unbounded) return shells;
+  for (const Index point : clutter) points.weight(point) = 0;
+  if (model.noise_distance == automatic && !bands.empty()) {
+    std::ranges::sort(bands);
+    shells.model.noise_distance = 1.3 * bands[3 * bands.size() / 4];
+  }
+  return shells;
 }
 
 template <class T>
 Fit finish(const Packed<T>& packed, Prototypes start, Stopping stopping, double spread,
            const Context& context) {
   if (start.model.noise_distance == automatic) {
-    start.model.noise_distance = noise_distance_from(packed.points, start, spread);
+    start.model.noise_distance = noise_distance_from(packed.points, start);
   }
   Fit fit = run_rounds(packed.points, std::move(start), stopping, spread, context);
   for (double& objective : fit.history) objective *= packed.frame.unit * packed.frame.unit;
@@ -116,18 +155,8 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   const Extent extent = extent_of(packed.points, context);
 
   if (shells && (starts.n_init > 1 || n_clusters == automatic)) {
-    Detection detection = detect_shells(packed.points, detected.model, starts.seed, context);
-    const Index found = detection.shells.count();
-    const Index kept = n_clusters == automatic ? found : std::min(n_clusters, found);
-    detected = std::move(detection.shells);
-    detected.values.resize(kept * detected.width());
-    for (const Index point : detection.clutter) {
-      if (model.noise_distance != unbounded) packed.points.weight(point) = 0;
-    }
-    if (model.noise_distance == automatic && kept > 0) {
-      std::sort(detection.bands.begin(), detection.bands.begin() + kept);
-      detected.model.noise_distance = 1.3 * detection.bands[3 * kept / 4];
-    }
+    detected = detect(packed.points, detected.model, n_clusters, starts.seed, context);
+    const Index kept = detected.count();
     if (n_clusters == automatic && kept == 0) return {packed.frame.leave(detected), 0, true};
     // Among clutter the objective favours any shell that crosses much of it, so it cannot choose.
     if (n_clusters == automatic || (kept > 0 && model.noise_distance != unbounded)) {
@@ -140,8 +169,7 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   if (noise_distance == automatic) {
     // Until there are clusters, an outlier is what lies far from the bulk, at the frame's origin.
     const Prototypes bulk{{}, points.features, std::vector<double>(points.features)};
-    detected.model.noise_distance =
-        shells ? unbounded : noise_distance_from(packed.points, bulk, extent.spread);
+    detected.model.noise_distance = shells ? unbounded : noise_distance_from(packed.points, bulk);
   }
   Prototypes start =
       start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);

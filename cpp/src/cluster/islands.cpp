@@ -57,7 +57,7 @@ std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double
   const Grid grid{1, static_cast<Index>(height), static_cast<Index>(width)};
   const auto cell_of = [&](Index point) {
     const auto along = [&](Index f) {
-      return static_cast<Index>((points.at(point, f) - box.low[f]) / cell + 0.5);
+      return static_cast<Index>(std::floor((points.at(point, f) - box.low[f]) / cell + 0.5));
     };
     return along(0) * grid.width + along(1);
   };
@@ -121,8 +121,9 @@ std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Ind
     fitted = run_rounds(rim, fitted, {20, 1e-3}, radius, {1}).prototypes;
   }
   shell = Spheroid::of(model.kind, fitted.values);
-  const Buffer<T> misses2 = nearest_distances2(rim, fitted);
-  std::sort(misses2.data(), misses2.data() + rim.count());
+  const Buffer<T> to_rim2 = nearest_distances2(rim, fitted);
+  std::vector<T> misses2(to_rim2.data(), to_rim2.data() + rim.count());
+  std::ranges::sort(misses2);
   constexpr Index most = 3 * n_sectors / 4;
   if (rim.count() <= most || misses2[most] > std::pow(0.1 * shell.minor, 2)) return {};
 

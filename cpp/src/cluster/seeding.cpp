@@ -107,7 +107,7 @@ Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Ran
                       .count = count,
                       .trials = 2 + static_cast<int>(std::log(count)),
                       // A million is beyond any distance inside a frame.
-                      .max_cost = std::pow(std::min(model.noise_distance, 1e6), 2),
+                      .max_cost = std::pow(std::clamp(model.noise_distance, 1e-12, 1e6), 2),
                       .propose = [&](Index point) { return points.position(point); }};
   // One K-means round moves them off the points. With a large m, a centre on a point never leaves.
   Prototypes seeds = seed_greedily(points, greedy, random, context);

@@ -106,9 +106,8 @@ std::vector<float> run_network(const Planes<const float>& picture, const float* 
   }
   std::vector<float> logits(levels[0].grid().size(), weights[layer_width]);
   for (Index plane = 0; plane < layer_width; ++plane) {
-    std::transform(
-        logits.begin(), logits.end(), levels[0].plane(plane), logits.begin(),
-        [weight = weights[plane]](float sum, float value) { return sum + weight * value; });
+    const float* values = levels[0].plane(plane);
+    for (Index i = 0; i < std::ssize(logits); ++i) logits[i] += weights[plane] * values[i];
   }
   return logits;
 }

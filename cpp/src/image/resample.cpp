@@ -36,36 +36,41 @@ void sum_sources(const GridTaps& taps, const std::vector<RowTap>& rows, const fl
   resample_row(taps.x, line.data(), target);
 }
 
+void resample_rows(const Planes<const float>& source, const Planes<float>& target,
+                   const GridTaps& taps, Index begin, Index end) {
+  const Index width = target.grid.width;
+  std::vector<RowTap> rows;
+  std::vector<float> line(source.grid.width), present(width);
+  for (Index row = begin; row < end; ++row) {
+    taps.rows_for(row, rows);
+    const auto out = [&](Index c) { return target.plane(c) + row * width; };
+    for (Index c = 0; c < source.channels; ++c) {
+      sum_sources(taps, rows, source.plane(c), line, out(c), [](float value) { return value; });
+    }
+    int n_gaps = 0;
+    for (Index x = 0; x < width; ++x) n_gaps += int{std::isnan(out(0)[x])};
+    if (n_gaps == 0) continue;
+    sum_sources(taps, rows, source.data, line, present.data(),
+                [](float value) { return std::isnan(value) ? 0.0F : 1.0F; });
+    for (Index c = 0; c < source.channels; ++c) {
+      sum_sources(taps, rows, source.plane(c), line, out(c),
+                  [](float value) { return std::isnan(value) ? 0.0F : value; });
+      for (Index x = 0; x < width; ++x) out(c)[x] /= present[x];
+    }
+  }
+}
+
 }  // namespace
 
 void resample(const Planes<const float>& source, const Planes<float>& target,
               const Context& context) {
   require(source.channels == target.channels, "the images differ in their channels");
   const GridTaps taps(source.grid, target.grid);
-  const Index width = target.grid.width;
   const Index pixels_per_row =
       divide_up(std::max(source.grid.size(), target.grid.size()), target.grid.rows());
-  Blocks{target.grid.rows(), divide_up(65'536, pixels_per_row)}.run(context, [&](Index, Index begin,
-                                                                                 Index end) {
-    std::vector<RowTap> rows;
-    std::vector<float> line(source.grid.width), present(width);
-    for (Index row = begin; row < end; ++row) {
-      taps.rows_for(row, rows);
-      const auto out = [&](Index c) { return target.plane(c) + row * width; };
-      for (Index c = 0; c < source.channels; ++c) {
-        sum_sources(taps, rows, source.plane(c), line, out(c), [](float value) { return value; });
-      }
-      int n_gaps = 0;
-      for (Index x = 0; x < width; ++x) n_gaps += std::isnan(out(0)[x]) ? 1 : 0;
-      if (n_gaps == 0) continue;
-      sum_sources(taps, rows, source.data, line, present.data(),
-                  [](float value) { return std::isnan(value) ? 0.0F : 1.0F; });
-      for (Index c = 0; c < source.channels; ++c) {
-        sum_sources(taps, rows, source.plane(c), line, out(c),
-                    [](float value) { return std::isnan(value) ? 0.0F : value; });
-        for (Index x = 0; x < width; ++x) out(c)[x] /= present[x];
-      }
-    }
+  const Blocks blocks{target.grid.rows(), divide_up(65'536, pixels_per_row)};
+  blocks.run(context, [&](Index, Index begin, Index end) {
+    resample_rows(source, target, taps, begin, end);
   });
 }
 

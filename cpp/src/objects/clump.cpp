@@ -64,7 +64,7 @@ std::vector<Clump::Pair> Clump::pairs_of(Label object) const {
     }
   }
   std::ranges::sort(pairs);
-  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   return pairs;
 }
 

@@ -15,8 +15,8 @@ class Clump {
   using Pair = std::pair<Label, Label>;  // of objects, the lower first
 
   // `owners` has a place for each pixel of the scene, of which a clump touches only its own.
-  Clump(const Court& court, Label* owners, const Context& context)
-      : court_(court), owners_(owners), context_(context) {}
+  Clump(const Court& court, Label* owners, Context context)
+      : court_(court), owners_(owners), context_(std::move(context)) {}
 
   // Finds as many objects as score above the threshold.
   void divide(Pixels pixels, float threshold);

@@ -130,6 +130,11 @@ Patch::Patch(const Scene& whole, Pixels members)
       neighbors.insert(neighbors.end(), {other - step, other + step});
   }
   neighbors.erase(neighbors.begin());
+  for (const Index step : neighbors) {
+    if ((step + box.size()) % box.width != 0) continue;
+    if (std::ranges::count(face_steps, std::abs(step)) > 0) row_steps[0].push_back(step);
+    row_steps[1].push_back(step);
+  }
 
   // An object goes on beyond what is seen, by about its own radius.
   const auto unseen2 = static_cast<float>(std::pow(radius_of(static_cast<double>(size())), 2));
@@ -196,12 +201,7 @@ std::vector<float> Patch::plane(Index index) const {
 Index Patch::flood(Sides& sides, Index start, std::uint8_t from, std::uint8_t to,
                    bool corners) const {
   // Run by run. The margin's zeros end every run.
-  std::vector<Index> rows;
-  for (const Index step : neighbors) {
-    const bool straight = (step + box.size()) % box.width == 0;
-    if (straight && (corners || std::ranges::count(face_steps, std::abs(step)) > 0))
-      rows.push_back(step);
-  }
+  const std::vector<Index>& rows = row_steps[corners ? 1 : 0];
   const Index overhang = corners ? 1 : 0;
   Index count = 0;
   std::uint8_t* values = sides.data();

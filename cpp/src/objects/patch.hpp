@@ -33,8 +33,9 @@ struct Patch {
   Pixels pixels;
   Index dimensions;
   Grid box;
-  std::vector<Index> face_steps;  // to the next cell along each axis, from the last
-  std::vector<Index> neighbors;   // to every cell that shares a face or a corner
+  std::vector<Index> face_steps;                // to the next cell along each axis, from the last
+  std::vector<Index> neighbors;                 // to every cell that shares a face or a corner
+  std::array<std::vector<Index>, 2> row_steps;  // to the rows that share a face; or an edge too
   std::vector<Cell> kinds;
   std::vector<Label> cells;         // of each pixel
   std::vector<Position> positions;  // of each pixel

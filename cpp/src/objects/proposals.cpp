@@ -41,41 +41,47 @@ Sides two_ellipses(const Patch& patch, const Position& middle, const std::vector
   return patch.sides_where(is_first);
 }
 
-// Frees the cells within `reach` steps of the seam, and lets the sides flood them again, the lowest
-// first. The seam then lies on the highest ridge.
-template <class Height>
-Sides settle(const Patch& patch, Sides sides, int reach, const Height& height) {
-  constexpr std::uint8_t freed = 3;
-  const auto around = [&](Index cell, const auto& function) {
-    for (const Index step : patch.face_steps) function(cell - step), function(cell + step);
-  };
+constexpr std::uint8_t freed = 3;
+
+template <class Function>
+void around(const Patch& patch, Index cell, const Function& function) {
+  for (const Index step : patch.face_steps) function(cell - step), function(cell + step);
+}
+
+// Frees the cells within `reach` steps of the seam, and returns those next to them.
+std::vector<Index> free_seam(const Patch& patch, Sides& sides, int reach) {
   std::vector<Index> front;
   for (const Label cell : patch.cells) {
-    around(cell, [&](Index next) {
+    around(patch, cell, [&](Index next) {
       if (sides[cell] + sides[next] == 3) front.push_back(cell);
     });
   }
-  const auto is_held = [&](Index cell) { return sides[cell] == 1 || sides[cell] == 2; };
-  const Sides before = sides;
+  const auto is_free = [&](Index cell) { return sides[cell] == 0 || sides[cell] == freed; };
   for (int step = 0; step < reach; ++step) {
     for (const Index cell : std::exchange(front, {})) {
-      if (!is_held(cell)) continue;
+      if (is_free(cell)) continue;
       sides[cell] = freed;
-      around(cell, [&](Index next) {
-        if (is_held(next)) front.push_back(next);
-      });
+      around(patch, cell, [&](Index next) { front.push_back(next); });
     }
   }
+  std::erase_if(front, is_free);
+  return front;
+}
+
+// Lets the sides flood the cells near the seam again, the lowest first. The seam then lies on the
+// highest ridge.
+template <class Height>
+Sides settle(const Patch& patch, const Sides& before, int reach, const Height& height) {
+  Sides sides = before;
+  const std::vector<Index> front = free_seam(patch, sides, reach);
   using Entry = std::tuple<float, Index, Index>;  // height, arrival, cell
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   Index arrivals = 0;
-  for (const Index cell : front) {
-    if (is_held(cell)) queue.emplace(height(cell), arrivals++, cell);
-  }
+  for (const Index cell : front) queue.emplace(height(cell), arrivals++, cell);
   while (!queue.empty()) {
     const Index cell = std::get<2>(queue.top());
     queue.pop();
-    around(cell, [&](Index next) {
+    around(patch, cell, [&](Index next) {
       if (sides[next] != freed) return;
       sides[next] = sides[cell];
       queue.emplace(height(next), arrivals++, next);

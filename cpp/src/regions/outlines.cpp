@@ -18,7 +18,7 @@ namespace {
 // The coarse pixels around some consecutive fine ones.
 struct Voters {
   std::array<Index, 8> pixels;
-  std::array<Label, 8> labels;
+  std::array<Label, 8> labels{};
   std::array<float, 8> row_weights;
   std::array<Index, 8> taps;
   Index count = 0;
@@ -99,9 +99,8 @@ void enlarge_labels(const Planes<const float>& coarse, const Label* coarse_label
         const Index first = taps.x.first[x];
         const Voters voters(taps, rows, first, coarse_labels);
         const bool unanimous = voters.unanimous();
-        const Label only = voters.count > 0 ? voters.labels[0] : 0;
         for (; x < width && taps.x.first[x] == first; ++x) {
-          out[x] = unanimous ? only
+          out[x] = unanimous ? voters.labels[0]
                              : vote(voters, coarse, fine, row * width + x,
                                     &taps.x.weights[x * taps.x.count], sharpness);
         }

@@ -22,7 +22,7 @@ struct Neighborhood {
 
 // A 4 x 4 convolution of stride 2. The input is (3 planes, 2 row phases, 2 column phases).
 inline void stem(const LayerTask& task) {
-  constexpr Index taps = 3 * 4 * 4, n_rectified = 8;
+  constexpr Index taps = 48, n_rectified = 8;
   for (Index first = 0; first < task.size; first += lanes) {
     const Neighborhood around{task, first};
     Floats sums[layer_width];

@@ -193,7 +193,7 @@ def fcm(
     warn_of_padding(prepared, counts[-1])
 
     shade = None
-    if bias_field:
+    if _checks.flag("bias_field", bias_field):
         known = counts[0] if len(counts) == 1 else None
         shade = prepared.shaped(shading.bias_field(prepared, known, fuzzifier or 2, driver.seed))
         prepared = prepare(shading.without(prepared, shade), color_space, n_threads)

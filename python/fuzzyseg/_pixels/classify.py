@@ -94,11 +94,10 @@ def warn_of_padding(prepared: Prepared, count: int) -> None:
     sample = pixels[tuple(slice(None, None, length // 40 + 1) for length in image.spatial_shape)]
     same = (sample == value).all(axis=-1)
     if same.mean() >= PADDING_SHARE and len(np.unique(sample[~same])) > 2 * count * len(value):
-        test = (
-            f"image != {value[0]}"
-            if image.channel_axis is None
-            else f"(image != {value.tolist()}).any(axis=-1)"
-        )
+        test = f"image != {value[0]}"
+        if image.channel_axis is not None:
+            pixel = value.tolist() if len(set(value)) > 1 else value[0]
+            test = f"(np.moveaxis(image, {image.channel_axis}, -1) != {pixel}).any(axis=-1)"
         _checks.warn(
             f"one value fills the border and {same.mean():.0%} of the image, and will be a class. "
             f"If it is no data, pass mask={test}"

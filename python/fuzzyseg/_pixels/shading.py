@@ -100,9 +100,12 @@ def _from_flat_areas(prepared: Prepared, basis: _Basis, pixels: Array, grey: Flo
         stakes.append(np.minimum(first, second) ** 2)  # a dark pixel's ratio is mostly noise
     design, ratio, stake = map(np.concatenate, (designs, ratios, stakes))
     weights: Floats = np.zeros(design.shape[1])
-    for _ in range(8 if len(ratio) else 0):
+    for round_number in range(8 if len(ratio) else 0):
         misses2 = stake * (ratio - design @ weights) ** 2
-        scale2 = 9 * np.median(misses2[stake >= 0.05 * stake.mean()]) + 1e-8
+        scale2 = 9 * np.median(misses2[stake >= 0.05 * stake.mean()])
+        scale2 += (
+            0.003 * 0.4**round_number * stake.mean() + 1e-12
+        )  # without noise, that median is 0
         weights = _fitted(design, ratio, stake / (1 + misses2 / scale2) ** 2)
     return weights
 

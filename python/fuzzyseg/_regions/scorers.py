@@ -16,6 +16,8 @@ from fuzzyseg._types import Floats, Labels
 
 Scorer: TypeAlias = Literal["auto", "classic"]
 
+SMALLEST_FITTED = 24  # pixels a side; below it, the boundary network sees mostly the frame
+
 # The classic score, set by hand. For each cue: its weight, its value at even odds, and its floor.
 # Colours have a spread of 4 here. A border counts if it is sharper than the regions are rough.
 CLASSIC = {
@@ -36,7 +38,7 @@ def check_scorer(scorer: object) -> None:
 
 def weigh(view: Appearance, labels: Labels, count: int, scorer: Scorer) -> tuple[Evidence, Network]:
     """The evidence on these regions, and the network that scores it."""
-    if scorer == "classic" or view.prepared.is_volume:
+    if scorer == "classic" or view.prepared.is_volume or view.prepared.side < SMALLEST_FITTED:
         maps = _classic_maps(view)
         terms = CLASSIC_IN_VOLUMES if view.prepared.is_volume else CLASSIC
         return gather(view, maps, labels, count), hand_set(maps.cue_names(), terms)

@@ -54,10 +54,10 @@ def fcm(
     ----------
     X : (n_samples, n_features). Float32 stays float32.
     n_clusters : at most 4096. With fewer distinct points, fewer are returned, with a warning.
-        Of several counts, such as a range, the one with the lowest Xie-Beni index is taken.
+        Of several counts, such as a range, the Xie-Beni index chooses one.
         "auto" tries 2 to 30, or to the root of the number of points.
     m : the fuzzifier, above 1 and at most 20. "auto" lowers it from 2 where that would make the
-        centres collapse, as it does on overlapping clusters in many dimensions.
+        centres collapse, as in many dimensions it can, above all under the Mahalanobis metric.
     metric : "mahalanobis" gives each cluster its own shape (Gustafson and Kessel), for at most
         128 features.
     noise_distance : points further than this from every centre are outliers, with the label -1.

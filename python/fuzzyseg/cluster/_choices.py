@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,13 +12,19 @@ from fuzzyseg._types import Auto, Floats
 from fuzzyseg.cluster._driver import Driver, Fit, Model
 
 SEARCH_TOL = 1e-3  # enough to rank the counts
+SEPARATED = 0.1  # the index of clusters that do not overlap
+JUMP = 4  # splitting a true cluster raises the index by more than this factor
 
 
 def checked_counts(n_clusters: int | Iterable[int] | Auto, most: int, init: object) -> list[int]:
     """The counts to choose from. "auto" is 2 to `most`."""
     if _checks.is_auto(n_clusters):
         given: list[object] = list(range(2, max(most, 2) + 1))
-    elif isinstance(n_clusters, Iterable) and not isinstance(n_clusters, str):
+    elif (
+        isinstance(n_clusters, Iterable)
+        and not isinstance(n_clusters, str)
+        and getattr(n_clusters, "ndim", 1)
+    ):
         given = list(n_clusters)
     else:
         return [_checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)]
@@ -72,7 +79,7 @@ def fit_best_count(
     start: Floats | None,
     weights: Floats | None,
 ) -> tuple[Fit, dict[int, float]]:
-    """The fit with the lowest Xie-Beni index, and each count's index if there was a choice."""
+    """The fit with the best count, and each count's index if there was a choice."""
     if len(counts) == 1:
         return driver.fit(points, model, counts[0], start, weights), {}
     total = np.sum(~np.isnan(points[:, 0]) * (1.0 if weights is None else weights))
@@ -83,10 +90,16 @@ def fit_best_count(
         if len(fit.prototypes) < count:
             break  # there are no more distinct points
         centers = fit.prototypes.rows[:, : points.shape[1]]
-        fits[count], scores[count] = fit, xie_beni_index(fit.history[-1], float(total), centers)
+        at_two = replace(fit.prototypes, model=fit.prototypes.model._replace(m=2))
+        _, objective = at_two.assign(points, driver.n_threads, weights)
+        fits[count], scores[count] = fit, xie_beni_index(objective, float(total), centers)
     if not fits:
         return fit, {}
-    best = fits[min(scores, key=scores.__getitem__)].prototypes
+    # The lowest index goes to the widest gaps, which may lie between groups of clusters.
+    distinct = [
+        n for n, more in pairwise(scores) if scores[n] < min(SEPARATED, scores[more] / JUMP)
+    ]
+    best = fits[max([min(scores, key=scores.__getitem__), *distinct])].prototypes
     return driver.fit(points, best.model, len(best), best.rows, weights), scores
 
 

@@ -92,7 +92,7 @@ class FuzzyClustering(Clustering):
 @dataclass(frozen=True, eq=False)
 class CMeansClustering(FuzzyClustering):
     """Adds the `m` that was used, and `validity`: the Xie-Beni index of each count, if several
-    were tried."""
+    were tried. That is taken with m = 2, under the fit's own metric and noise distance."""
 
     m: float
     validity: dict[int, float]
