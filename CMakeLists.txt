@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(fuzzyseg LANGUAGES CXX)
 
-option(FUZZYSEG_PYTHON "Build the Python module" ${SKBUILD})
+option(FUZZYSEG_PYTHON "Build the Python module" OFF)
 option(FUZZYSEG_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

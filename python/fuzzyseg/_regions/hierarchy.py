@@ -66,7 +66,7 @@ def hierarchy(
 ) -> Hierarchy:
     """Build a merge tree over mean-shift regions once, to cut at any level.
 
-    `scorer="auto"` is the fitted merge score for pictures, and the classic one for volumes and icons.
+    `scorer="auto"` is the fitted merge score, or the classic one for volumes and icons.
     "classic" is set by hand and owes nothing to any data. The other parameters are those of
     `kmeans`.
 
