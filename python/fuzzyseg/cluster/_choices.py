@@ -23,7 +23,7 @@ def checked_counts(n_clusters: int | Iterable[int] | Auto, most: int, init: obje
     elif (
         isinstance(n_clusters, Iterable)
         and not isinstance(n_clusters, str)
-        and getattr(n_clusters, "ndim", 1)
+        and getattr(n_clusters, "shape", None) != ()
     ):
         given = list(n_clusters)
     else:
