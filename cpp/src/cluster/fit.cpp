@@ -111,16 +111,21 @@ double noise_distance_from(const PointSet<T>& all, const Prototypes& prototypes)
   return std::sqrt(widest2 * std::pow(1 + 3.3 * std::sqrt(variance) / (1 - variance), 3));
 }
 
-// The surest shells, with a noise distance if that was automatic. Clutter inside them loses its
-// weight, unless every point is meant to count.
+// The surest shells, with a noise distance if that was automatic. Clutter inside them is dropped,
+// unless every point is meant to count.
 template <class T>
-Prototypes detect(const PointSet<T>& points, Model model, Index count, std::uint64_t seed,
+Prototypes detect(PointSet<T>& points, Model model, Index count, std::uint64_t seed,
                   const Context& context) {
   auto [shells, bands, clutter] = detect_shells(points, model, seed, context);
   bands.resize(count == automatic ? shells.count() : std::min(count, shells.count()));
   shells.values.resize(bands.size() * shells.width());
   if (model.noise_distance == unbounded) return shells;
   for (const Index point : clutter) points.weight(point) = 0;
+  std::vector<Index> kept;
+  for (Index point = 0; point < points.count(); ++point) {
+    if (points.weight(point) > 0) kept.push_back(point);
+  }
+  points = points.subset(kept);
   if (model.noise_distance == automatic && !bands.empty()) {
     std::ranges::sort(bands);
     shells.model.noise_distance = 1.3 * bands[3 * bands.size() / 4];
@@ -149,7 +154,7 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   const bool shells = is_shell(model.kind);
   require((n_clusters >= 1 || (shells && n_clusters == automatic)) && starts.n_init >= 1,
           "n_clusters and n_init must be at least 1");
-  const Packed<T> packed = pack(points, context);
+  Packed<T> packed = pack(points, context);
   Prototypes detected = packed.frame.enter({model, points.features, {}});
   if (packed.points.count() == 0) return {{model, points.features, {}}, 0, true};
   const Extent extent = extent_of(packed.points, context);
