@@ -69,10 +69,12 @@ add_library(fuzzyseg STATIC
   cpp/src/regions/graph.cpp
   cpp/src/regions/label.cpp
   cpp/src/regions/leaf_order.cpp
+  cpp/src/regions/measure.cpp
   cpp/src/regions/merge.cpp
   cpp/src/regions/ncut.cpp
   cpp/src/regions/outlines.cpp
-  cpp/src/regions/region_graph.cpp)
+  cpp/src/regions/region_graph.cpp
+  cpp/src/regions/tiles.cpp)
 add_library(fuzzyseg::fuzzyseg ALIAS fuzzyseg)
 target_compile_features(fuzzyseg PUBLIC cxx_std_20)
 target_include_directories(fuzzyseg PUBLIC cpp/include PRIVATE cpp/src)
@@ -87,11 +89,13 @@ if(FUZZYSEG_PYTHON)
   pybind11_add_module(_core
     cpp/bindings/cluster.cpp
     cpp/bindings/image.cpp
+    cpp/bindings/measure.cpp
     cpp/bindings/merge.cpp
     cpp/bindings/module.cpp
     cpp/bindings/objects.cpp
     cpp/bindings/regions.cpp
-    cpp/bindings/resample.cpp)
+    cpp/bindings/resample.cpp
+    cpp/bindings/tiles.cpp)
   target_link_libraries(_core PRIVATE fuzzyseg)
   install(TARGETS _core DESTINATION fuzzyseg)
 endif()

@@ -32,10 +32,12 @@ using Dense = py::array_t<T, py::array::c_style | aligned>;
 
 void bind_cluster(py::module_& module);
 void bind_image(py::module_& module);
+void bind_measure(py::module_& module);
 void bind_merge(py::module_& module);
 void bind_objects(py::module_& module);
 void bind_regions(py::module_& module);
 void bind_resample(py::module_& module);
+void bind_tiles(py::module_& module);
 
 inline void check(bool holds, const char* rule) {
   if (!holds) throw py::value_error(rule);
@@ -59,8 +61,8 @@ inline Planes<const float> planes_of(const Dense<float>& array) {
   return {array.data(), grid_of(array, 4, 1), array.shape(0)};
 }
 
-inline const Label* labels_for(const Planes<const float>& planes, const Dense<Label>& labels) {
-  check(grid_of(labels, 3) == planes.grid, "the labels do not match the image");
+const Label* labels_for(const auto& image, const Dense<Label>& labels) {
+  check(grid_of(labels, 3) == image.grid, "the labels do not match the image");
   return labels.data();
 }
 

@@ -83,9 +83,9 @@ py::tuple assign_points(const py::array& table, const Weights& weights, const Mo
   });
 }
 
-Dense<double> accumulate_points(const py::array& table, const ModelTuple& model,
-                                const Dense<double>& rows, int n_threads) {
-  return array_of(with_points(table, {}, [&](const auto& points) {
+Dense<double> accumulate_points(const py::array& table, const Weights& weights,
+                                const ModelTuple& model, const Dense<double>& rows, int n_threads) {
+  return array_of(with_points(table, weights, [&](const auto& points) {
     const Prototypes prototypes = prototypes_of(model_of(model), points.features, rows);
     return run(n_threads,
                [&](const Context& context) { return accumulate(points, prototypes, context); });

@@ -1,32 +1,9 @@
-#include <cstdint>
-
-#include "arrays.hpp"
 #include "fuzzyseg/features.hpp"
 #include "fuzzyseg/mean_shift.hpp"
+#include "rasters.hpp"
 
 namespace fuzzyseg::bindings {
 namespace {
-
-using Mask = std::optional<Dense<bool>>;
-
-template <class Function>
-auto with_pixel_type(const py::array& image, const Function& function) {
-  return with_dtype<std::uint8_t, std::uint16_t, std::int16_t, float, double>(image, function);
-}
-
-// For an array of (depth, height, width, channels).
-template <class T>
-Raster<T> raster_of(const py::array& image, T* data) {
-  return {data,
-          grid_of(image, 4),
-          image.shape(3),
-          {stride_of(image, 0), stride_of(image, 1), stride_of(image, 2), stride_of(image, 3)}};
-}
-
-const bool* mask_for(const Grid& grid, const Mask& valid) {
-  check(!valid || grid_of(*valid, 3) == grid, "the mask does not match the image");
-  return valid ? valid->data() : nullptr;
-}
 
 py::tuple survey_image(const py::array& image, const Mask& valid, int n_threads) {
   const Survey found = with_pixel_type(image, [&]<class T>(T) {
@@ -94,6 +71,7 @@ void bind_image(py::module_& module) {
                     std::vector<double>>());
   module.attr("max_picture_radius") = max_picture_radius;
   module.attr("max_volume_radius") = max_volume_radius;
+  module.attr("travel_radii") = travel_radii;
   module.def("survey", &survey_image);
   module.def("to_features", &image_to_features);
   module.def("from_features", &features_to_image);

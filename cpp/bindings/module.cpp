@@ -21,8 +21,10 @@ PYBIND11_MODULE(_core, module) {
   module.def("default_threads", &default_threads);
   bindings::bind_cluster(module);
   bindings::bind_image(module);
+  bindings::bind_measure(module);
   bindings::bind_merge(module);
   bindings::bind_objects(module);
   bindings::bind_regions(module);
   bindings::bind_resample(module);
+  bindings::bind_tiles(module);
 }

@@ -6,7 +6,7 @@ from types import ModuleType
 from fuzzyseg import cluster, io, metrics
 from fuzzyseg._image import Image
 from fuzzyseg._info import info
-from fuzzyseg._measure import measure
+from fuzzyseg._measure import measure, paint
 from fuzzyseg._objects import (
     EllipseObjects,
     MergedObjects,
@@ -57,12 +57,13 @@ __all__ = [
     "measure",
     "metrics",
     "ncut",
+    "paint",
     "segment",
     "split_objects",
 ]
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name == "estimators":  # it needs scikit-learn, so it loads on first use
+    if name in ("dask", "estimators", "plot"):  # each needs an extra, so it loads on first use
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -94,6 +94,20 @@ def real_array(name: str, value: Any) -> Array:
     return array
 
 
+def is_lazy(value: object) -> bool:
+    """Whether it is a Dask array. Does not import Dask."""
+    module = sys.modules.get("dask.array")
+    return module is not None and isinstance(value, module.Array)
+
+
+def lazy_array(name: str, value: Any) -> Any:
+    """A Dask array as it is, but for the checks of `real_array`."""
+    real_array(name, np.empty(0, value.dtype))
+    if math.isnan(value.size):
+        raise ValueError(f"{name} must have known chunk sizes: call compute_chunk_sizes()")
+    return value
+
+
 def hidden_entries(value: object) -> Mask | None:
     """The mask of a `numpy.ma` array, if it hides anything. Does not import that module."""
     module = sys.modules.get("numpy.ma")
@@ -113,15 +127,19 @@ def finite_array(name: str, value: object) -> Array:
     return array
 
 
-def _filled(name: str, value: object, shape: tuple[int, ...] | None) -> Array:
-    array = real_array(name, value)
+def has_shape(name: str, array: Array, shape: tuple[int, ...] | None) -> None:
     if shape is not None and array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}, got {array.shape}")
+
+
+def _filled(name: str, value: object, shape: tuple[int, ...] | None) -> Array:
+    array = real_array(name, value)
+    has_shape(name, array, shape)
     hidden = hidden_entries(value)
     return array if hidden is None else np.where(hidden, False, array)
 
 
-def boolean_image(name: str, value: object, shape: tuple[int, ...]) -> Mask:
+def boolean_image(name: str, value: object, shape: tuple[int, ...] | None = None) -> Mask:
     """True where the array is non-zero, so that masks of 0 and 255 work."""
     array = _filled(name, value, shape)
     return array if array.dtype == bool else (array > 0) | (array < 0)

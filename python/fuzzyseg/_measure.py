@@ -1,14 +1,14 @@
-"""Labels as a table."""
+"""What regions look like: as a table, or painted in their mean colours."""
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyseg import _checks
+from fuzzyseg import _checks, _core
 from fuzzyseg._image import Image, ImageLike, as_image
+from fuzzyseg._image.raster import edited_copy, masked_like, raster_of, valid_of
 from fuzzyseg._moments import shapes_of
-from fuzzyseg._overlap import renumber
+from fuzzyseg._overlap import compact
 from fuzzyseg._types import Array, Auto, ChannelAxis, Floats
 
 
@@ -33,21 +33,11 @@ def measure(
     >>> [table[name].tolist() for name in ("label", "size", "centroid_1", "mean_0")]
     [[7], [2], [1.5], [3.0]]
     """
-    array = _checks.label_image("labels", labels)
-    if array.ndim not in (2, 3):
-        raise ValueError(f"labels must have 2 or 3 dimensions, got shape {array.shape}")
-    source = None if image is None else as_image(image, None, _axis_for(image, array, channel_axis))
-    if source is not None and source.spatial_shape != array.shape:
-        raise ValueError(f"labels must have shape {source.spatial_shape}, got {array.shape}")
+    array = checked_labels(labels)
+    source = None if image is None else image_for(array, image, None, channel_axis)
     spacing = (source and source.spacing) or (1.0,) * array.ndim
-
-    inside = array != 0
-    places = np.nonzero(inside)
-    values, regions = renumber(array[inside])
-    shapes = shapes_of(regions, places, spacing)
-    touches = np.zeros(len(values), bool)
-    for place, length in zip(places, array.shape, strict=True):
-        touches[regions[(place == 0) | (place == length - 1)]] = True
+    regions, values = compact(array)
+    shapes = shapes_of(regions, len(values), spacing)
     table = {
         "label": values,
         "size": shapes.sizes,
@@ -55,9 +45,55 @@ def measure(
         **_numbered("centroid", shapes.centers.T),
         **_numbered("semi_axis", shapes.semi_axes.T),
         "angle": shapes.angles,
-        "touches_border": touches,
+        "touches_border": shapes.touches_border,
     }
-    return table if source is None else table | _numbered("mean", _means(source, inside, regions))
+    if source is not None:
+        raster = raster_of(source)
+        grid = regions.reshape(raster.values.shape[:3])
+        table |= _numbered("mean", _core.band_means(*raster, grid, len(values), 0).T)
+    return {name: column[shapes.sizes > 0] for name, column in table.items()}
+
+
+def paint(
+    labels: ArrayLike,
+    image: ImageLike,
+    *,
+    out: Array | None = None,
+    mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = "auto",
+    n_threads: int | None = None,
+) -> Array:
+    """Give each region its mean colour, in an array of the image's shape and dtype.
+
+    Pixels with the label 0 or without data are unchanged. `out` may be the image's own array.
+
+    Examples
+    --------
+    >>> fs.paint([[1, 1, 0]], [[2, 4, 9]]).tolist()
+    [[3, 3, 9]]
+    """
+    array, threads = checked_labels(labels), _checks.threads(n_threads)
+    source = image_for(array, image, mask, channel_axis)
+    regions, values = compact(array)
+    with edited_copy(source, out) as (result, raster):
+        grid = regions.reshape(raster.shape[:3])
+        _core.paint(raster, valid_of(source), grid, len(values), threads)
+    return masked_like(image, result)
+
+
+def checked_labels(labels: ArrayLike) -> Array:
+    array = _checks.label_image("labels", labels)
+    if array.ndim not in (2, 3):
+        raise ValueError(f"labels must have 2 or 3 dimensions, got shape {array.shape}")
+    return array
+
+
+def image_for(
+    labels: Array, image: ImageLike, mask: ArrayLike | None, channel_axis: ChannelAxis
+) -> Image:
+    source = as_image(image, mask, _axis_for(image, labels, channel_axis))
+    _checks.has_shape("labels", labels, source.spatial_shape)
+    return source
 
 
 def _axis_for(image: ImageLike, labels: Array, channel_axis: ChannelAxis) -> int | Auto | None:
@@ -68,18 +104,6 @@ def _axis_for(image: ImageLike, labels: Array, channel_axis: ChannelAxis) -> int
     if shape == labels.shape:
         return None
     return -1 if shape[:-1] == labels.shape else "auto"
-
-
-def _means(image: Image, inside: Array, regions: Array) -> Floats:
-    pixels = image.channels_last(image.data)[inside].astype(np.float64)
-    valid = ~np.isnan(pixels).any(axis=1)
-    if image.mask is not None:
-        valid &= image.mask[inside]
-    pixels[~valid] = 0
-    _checks.finite_array("image", pixels)
-    counts = np.bincount(regions, valid)
-    sums = np.array([np.bincount(regions, band) for band in pixels.T])
-    return np.asarray(sums / np.where(counts > 0, counts, np.nan))
 
 
 def _numbered(name: str, columns: Floats) -> dict[str, Array]:

@@ -1,12 +1,12 @@
 """The size, centre and ellipse of each region of a label image."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyseg._types import Array, Floats
+from fuzzyseg import _core
+from fuzzyseg._types import Array, Floats, Labels
 
 
 class Shapes(NamedTuple):
@@ -14,21 +14,22 @@ class Shapes(NamedTuple):
     centers: Floats
     semi_axes: Floats  # of the solid ellipse or ellipsoid with the same moments, longest first
     angles: Floats  # of the longest axis, in the plane of the last two axes, in [0, π)
+    touches_border: Array
 
 
-def shapes_of(regions: Array, places: Sequence[Array], spacing: Sequence[float]) -> Shapes:
-    """From each pixel's region, numbered from 0 without gaps, and its index along each axis."""
-    ndim, sizes = len(places), np.bincount(regions)
-    means = [np.bincount(regions, place) / sizes for place in places]
-    offsets = [place - mean[regions] for place, mean in zip(places, means, strict=True)]
-    covariances = np.zeros((len(sizes), ndim, ndim))
-    for i, j in itertools.combinations_with_replacement(range(ndim), 2):
-        products = np.bincount(regions, offsets[i] * offsets[j]) / sizes
-        covariances[:, i, j] = covariances[:, j, i] = products * spacing[i] * spacing[j]
-    variances, axes = np.linalg.eigh(covariances)
-    semi_axes = np.sqrt((ndim + 2) * np.maximum(variances[:, ::-1], 0))
-    angles = half_turn(np.arctan2(axes[:, -1, -1], axes[:, -2, -1]))
-    return Shapes(sizes, np.transpose(means) * spacing, semi_axes, angles)
+def shapes_of(labels: Labels, count: int, spacing: Sequence[float]) -> Shapes:
+    """Of the labels 1..count in a picture or a volume, with one spacing for each of its axes."""
+    ndim = labels.ndim
+    found = _core.region_shapes(labels.reshape(-1, *labels.shape[-2:]), count)
+    covariances = found["covariance"].reshape(-1, 3, 3)[:, -ndim:, -ndim:]
+    variances, axes = np.linalg.eigh(covariances * np.outer(spacing, spacing))
+    return Shapes(
+        found["size"].copy(),
+        found["center"][:, -ndim:] * spacing,
+        np.sqrt((ndim + 2) * np.maximum(variances[:, ::-1], 0)),
+        half_turn(np.arctan2(axes[:, -1, -1], axes[:, -2, -1])),
+        found["touches_border"][:, -ndim:].any(axis=1),
+    )
 
 
 def half_turn(angles: Floats) -> Floats:

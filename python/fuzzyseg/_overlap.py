@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyseg._types import Array
+from fuzzyseg._types import Array, Labels
 
 
 def renumber(labels: Array) -> tuple[Array, Array]:
@@ -14,6 +14,18 @@ def renumber(labels: Array) -> tuple[Array, Array]:
         present[labels] = True
         return np.flatnonzero(present), (np.cumsum(present) - 1)[labels]
     return np.unique(labels, return_inverse=True)
+
+
+def compact(labels: Array) -> tuple[Labels, Array]:
+    """Labels from 0 to n as kernels take them, and what 1..n stand for. Some may be unused."""
+    top = int(labels.max())
+    if labels.min() >= 0 and top <= labels.size // 4:
+        return np.ascontiguousarray(labels, np.int32), np.arange(1, top + 1)
+    inside = labels != 0
+    regions = np.zeros(labels.shape, np.int32)
+    values, indices = renumber(labels[inside])
+    regions[inside] = indices + 1
+    return regions, values
 
 
 def by_first_pixel(labels: Array) -> tuple[Array, Array]:

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import cluster
+from fuzzyseg._extras import extra
 from fuzzyseg._types import Auto, Floats, Labels
 from fuzzyseg.cluster._driver import MAX_ITER, N_INIT, TOL
 from fuzzyseg.cluster._shells import SHELL_STARTS, Solver
 
-try:
+with extra("sklearn", "fuzzyseg.estimators"):
     from sklearn.base import (
         BaseEstimator,
         ClassNamePrefixFeaturesOutMixin,
@@ -24,10 +25,6 @@ try:
         TransformerMixin,
     )
     from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    raise ImportError(
-        "fuzzyseg.estimators needs scikit-learn: install the sklearn extra"
-    ) from error
 
 __all__ = ["FuzzyCMeans", "FuzzyEllipses", "FuzzyRings", "MeanShift"]
 

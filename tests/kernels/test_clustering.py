@@ -161,7 +161,7 @@ def test_one_geometric_step_is_gauss_newton(kind, rows):
         ]
         for k in (0, 1)
     ]
-    sums = _core.accumulate(X, Model(kind, 2), rows, 0)
+    sums = _core.accumulate(X, None, Model(kind, 2), rows, 0)
     assert_allclose(_core.update(Model(kind), 2, rows, sums), rows + steps, atol=1e-6)
 
 

@@ -35,9 +35,15 @@ void revive_empty_centers(const PointSet<T>& points, const std::vector<double>& 
   for (Index k = 0; k < centers.count(); ++k) {
     if (sums[k * sums_per_cluster(centers)] > 0) continue;
     const Buffer<T> distances2 = nearest_distances2(points, centers);
-    const T* furthest = std::max_element(distances2.data(), distances2.data() + points.count());
-    if (*furthest == 0) return;
-    std::ranges::copy(points.position(furthest - distances2.data()), centers.row(k));
+    Index furthest = -1;
+    T largest = 0;
+    for (Index i = 0; i < points.count(); ++i) {
+      if (distances2[i] <= largest) continue;
+      largest = distances2[i];
+      furthest = i;
+    }
+    if (furthest < 0) return;
+    std::ranges::copy(points.position(furthest), centers.row(k));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
+#include "regions/pixel_edges.hpp"
 #include "regions/union_find.hpp"
 #include "simd/kernels.hpp"
 
@@ -143,8 +144,7 @@ Label label_pieces(const Label* values, Grid grid, bool diagonal, Label* labels,
 
 Label label_modes(const Planes<const float>& modes, double tolerance, Label* labels,
                   const Context& context) {
-  const CloseModes rule{modes, static_cast<float>(std::min(tolerance * tolerance, 1e36)),
-                        std::vector<float>(modes.grid.width)};
+  const CloseModes rule{modes, squared_tolerance(tolerance), std::vector<float>(modes.grid.width)};
   return connect(modes.grid, false, rule, labels, context);
 }
 

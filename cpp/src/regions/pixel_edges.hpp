@@ -1,6 +1,7 @@
 // The edges between pixels that share a face.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -12,6 +13,11 @@ namespace fuzzyseg {
 // How far apart neighbours are in memory, along depth, height and width.
 inline std::array<Index, 3> axis_steps(const Grid& grid) {
   return {grid.height * grid.width, grid.width, 1};
+}
+
+// Modes agree if their squared distance is at most this.
+inline float squared_tolerance(double tolerance) {
+  return static_cast<float>(std::min(tolerance * tolerance, 1e36));
 }
 
 // The edges from pixels [first, first + count) to their next neighbours along an axis.

@@ -5,18 +5,12 @@
 
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
+#include "regions/labels.hpp"
 #include "regions/pixel_edges.hpp"
 #include "require.hpp"
 
 namespace fuzzyseg {
 namespace {
-
-void check_labels(const Label* labels, Index size, Label count) {
-  std::uint32_t largest = 0;
-  for (Index i = 0; i < size; ++i)
-    largest = std::max(largest, static_cast<std::uint32_t>(labels[i]));
-  require(std::cmp_less_equal(largest, count), "labels must be from 0 to count");
-}
 
 struct Border {
   Label first = 0;

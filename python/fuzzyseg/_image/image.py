@@ -2,8 +2,10 @@
 
 import copy
 import math
+import sys
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from functools import partial
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +20,7 @@ class Image:
     Parameters
     ----------
     data : array of any real dtype, with two or three spatial axes. It is not copied.
+        A Dask array stays lazy, for `fuzzyseg.dask`; other functions compute it.
     mask : array of the spatial shape, true where there is data.
         Pixels that `numpy.ma` masks, or that have a NaN, are left out as well.
     channel_axis : int, None or "auto"
@@ -39,6 +42,8 @@ class Image:
     (48, 64)
     """
 
+    bit_depth: int | None = None  # set by a reader, if the file has fewer bits than the dtype
+
     def __init__(
         self,
         data: ArrayLike,
@@ -51,21 +56,16 @@ class Image:
         spacing: Sequence[float] | None = None,
     ) -> None:
         _checks.one_of("channel_order", channel_order, ("rgb", "bgr", "bands"))
-        self.data: Array = _checks.real_array("image", data)
+        self.data: Array = _checked_data(data)
         self.channel_axis: int | None = _resolve_axis(self.data.shape, channel_axis)
         self.channel_order = channel_order
         self.channel_weights = _checked_weights(channel_weights)
         self.value_range = _checked_range(value_range)
         self.spacing = _checked_spacing(spacing, len(self.spatial_shape))
-        if math.prod(self.spatial_shape) > _checks.MAX_PIXELS:
-            raise ValueError(
-                f"image must have at most {_checks.MAX_PIXELS} pixels, got shape {self.data.shape}"
-            )
-        hidden = _checks.hidden_entries(data)
+        if not _checks.is_lazy(data):
+            _check_size(self)
         self.mask: Mask | None = None
-        if hidden is not None:
-            self._restrict(~self.channels_last(hidden).any(-1))
-        self._restrict(mask)
+        self._start_mask(data, mask)
 
     @property
     def spatial_shape(self) -> tuple[int, ...]:
@@ -79,22 +79,54 @@ class Image:
         others = [axis for axis in range(array.ndim) if axis != self.channel_axis]
         return array.transpose(*others, self.channel_axis)
 
+    def with_data(self, data: ArrayLike, mask: ArrayLike | None = None) -> Self:
+        """The same description for other pixels with the same axes, such as the next frame's."""
+        image = copy.copy(self)
+        image.data = _checked_data(data)
+        if image.data.ndim != self.data.ndim or 0 in image.data.shape:
+            raise ValueError(
+                f"data must have {self.data.ndim} dimensions and not be empty, "
+                f"got shape {image.data.shape}"
+            )
+        image._start_mask(data, mask)
+        return image
+
     def __repr__(self) -> str:
         return (
             f"<Image {self.data.shape} {self.data.dtype}, channel_axis={self.channel_axis}"
             f"{'' if self.mask is None else ', masked'}>"
         )
 
+    def _start_mask(self, data: object, mask: ArrayLike | None) -> None:
+        hidden = _checks.hidden_entries(data)
+        self.mask = None if hidden is None else ~np.any(self.channels_last(hidden), -1)
+        self._restrict(mask)
+
     def _restrict(self, mask: ArrayLike | None) -> None:
-        if mask is not None:
+        if mask is None:
+            return
+        if _checks.is_lazy(mask):
+            lazy = _checks.lazy_array("mask", mask)
+            _checks.has_shape("mask", lazy, self.spatial_shape)
+            valid = lazy.map_blocks(partial(_checks.boolean_image, "mask"), dtype=bool)
+        else:
             valid = _checks.boolean_image("mask", mask, self.spatial_shape)
-            self.mask = valid if self.mask is None else self.mask & valid
+        self.mask = valid if self.mask is None else self.mask & valid
 
 
 ImageLike: TypeAlias = Image | ArrayLike
 
 
 def as_image(image: ImageLike, mask: ArrayLike | None, channel_axis: ChannelAxis) -> Image:
+    """The arguments of an image function as one `Image`, in memory."""
+    source = as_lazy_image(image, mask, channel_axis)
+    _check_size(source)
+    if not (_checks.is_lazy(source.data) or _checks.is_lazy(source.mask)):
+        return source
+    return source.with_data(*sys.modules["dask"].compute(source.data, source.mask))
+
+
+def as_lazy_image(image: ImageLike, mask: ArrayLike | None, channel_axis: ChannelAxis) -> Image:
     if not isinstance(image, Image):
         return Image(image, mask=mask, channel_axis=channel_axis)
     if (
@@ -107,6 +139,19 @@ def as_image(image: ImageLike, mask: ArrayLike | None, channel_axis: ChannelAxis
     image = copy.copy(image)
     image._restrict(mask)
     return image
+
+
+def _checked_data(data: ArrayLike) -> Array:
+    check = _checks.lazy_array if _checks.is_lazy(data) else _checks.real_array
+    return check("image", data)
+
+
+def _check_size(image: Image) -> None:
+    if math.prod(image.spatial_shape) > _checks.MAX_PIXELS:
+        raise ValueError(
+            f"image must have at most {_checks.MAX_PIXELS} pixels, got shape {image.data.shape}; "
+            "fuzzyseg.dask takes more"
+        )
 
 
 def _resolve_axis(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int | None:

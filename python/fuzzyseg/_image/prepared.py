@@ -8,7 +8,8 @@ import numpy as np
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image.image import Image
-from fuzzyseg._image.recipe import Recipe, decide, standardized
+from fuzzyseg._image.raster import Raster, edited_copy, raster_of
+from fuzzyseg._image.recipe import Recipe, decide, moments, standardized
 from fuzzyseg._image.survey import Survey, survey
 from fuzzyseg._types import Array, ColorSpace, Floats, Labels, Mask
 
@@ -100,60 +101,35 @@ class Prepared:
         parts = zip(features, self.recipe.gains, self.recipe.offsets, strict=True)
         return np.asarray(sum(part / np.float64(gain) + offset for part, gain, offset in parts))
 
-    def image_of(self, features: Floats) -> Array:
+    def image_of(self, features: Floats, out: Array | None = None) -> Array:
         """A copy of the image with these features in place of its own."""
-        data = self.image.data
-        result = data.astype(_kernel_dtype(data.dtype))
-        self.recipe.undo(
-            features, self.survey.extremes, _raster(self.image, result), self.n_threads
-        )
-        if result.dtype == data.dtype:
-            return result
-        if data.dtype.kind in "iu" and result.dtype.kind == "f":
-            top = np.nextafter(np.iinfo(data.dtype).max + 1.0, 0)
-            result = np.minimum(np.rint(result), top)
-        converted = data.copy()
-        valid = self.shaped(self.valid())[..., np.newaxis]
-        view = self.image.channels_last
-        np.copyto(view(converted), view(result), casting="unsafe", where=valid)
-        return converted
+        with edited_copy(self.image, out) as (result, raster):
+            self.recipe.undo(features, self.survey.extremes, raster, self.n_threads)
+        return result
 
 
 def prepare(
     image: Image, color_space: ColorSpace, n_threads: int | None, range_radius: float | None = None
 ) -> Prepared:
     threads = _checks.threads(n_threads)
-    data = image.data.astype(_kernel_dtype(image.data.dtype), copy=not image.data.flags.aligned)
-    raster = _raster(image, data)
-    valid = (
-        None if image.mask is None else np.ascontiguousarray(image.mask.reshape(raster.shape[:3]))
-    )
-    found = survey(raster, valid, threads)
-
-    given = image.spacing or ()
-    spacing = (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)
-
-    def following(recipe: Recipe) -> Prepared:
-        features = recipe.apply(raster, valid, threads)
-        return Prepared(image, found, recipe, features, spacing, threads)
-
-    prepared = following(decide(image, found, color_space, range_radius))
+    raster = raster_of(image)
+    found = survey(raster, threads)
+    recipe = decide(image, found, color_space, range_radius)
+    prepared = following(image, raster, found, recipe, threads)
     if image.channel_weights == "standardize" and found.n_valid:
-        return following(standardized(prepared.recipe, prepared.features, prepared.usable()))
+        recipe = standardized(recipe, [moments(prepared.features, prepared.usable())])
+        return following(image, raster, found, recipe, threads)
     return prepared
 
 
-def _raster(image: Image, data: Array) -> Array:
-    view = image.channels_last(data)
-    return view if view.ndim == 4 else view[np.newaxis]
+def following(
+    image: Image, raster: Raster, found: Survey, recipe: Recipe, n_threads: int
+) -> Prepared:
+    """Apply a recipe, which may have been decided for a whole scene."""
+    features = recipe.apply(*raster, n_threads)
+    return Prepared(image, found, recipe, features, relative_spacing(image), n_threads)
 
 
-def _kernel_dtype(dtype: np.dtype[np.generic]) -> type[np.generic]:
-    """The smallest type that kernels read and that holds the values."""
-    if dtype.kind == "f":
-        return np.float32 if dtype.itemsize <= 4 else np.float64
-    if dtype.itemsize > 2:
-        return np.float64
-    if dtype.kind == "i":
-        return np.int16
-    return np.uint8 if dtype.itemsize == 1 else np.uint16
+def relative_spacing(image: Image) -> tuple[float, ...]:
+    given = image.spacing or ()
+    return (1.0,) * (3 - len(given)) + tuple(size / min(given) for size in given)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,14 +74,26 @@ def decide(
     return _raw(image, survey, channels, range_radius)
 
 
-def standardized(recipe: Recipe, features: Floats, usable: Mask | None) -> Recipe:
-    """The recipe that gives each of these features a deviation of 1."""
-    where = True if usable is None else usable
-    deviations = [float(np.std(plane, dtype=np.float64, where=where)) or 1 for plane in features]
+def standardized(recipe: Recipe, parts: Sequence[Floats]) -> Recipe:
+    """The recipe that gives each feature a deviation of 1, from the `moments` of each tile."""
+    counts, means, variances = np.moveaxis(np.array(parts), 1, 0)
+    mean = np.average(means, axis=0, weights=counts)
+    variance = np.average(variances + np.square(means - mean), axis=0, weights=counts)
+    # Rounded, so that the order of the sums leaves no trace.
+    deviations = np.sqrt(variance).astype(np.float32).tolist()
     gains = tuple(
-        gain / deviation for gain, deviation in zip(recipe.gains, deviations, strict=True)
+        gain / (deviation or 1) for gain, deviation in zip(recipe.gains, deviations, strict=True)
     )
     return dataclasses.replace(recipe, gains=gains, unit=1)
+
+
+def moments(features: Floats, usable: Mask | None) -> Floats:
+    """Rows of each feature's count, mean and variance."""
+    columns = []
+    for plane in features:
+        values = (plane if usable is None else plane[usable]).astype(np.float64)
+        columns.append((values.size, values.mean(), values.var()) if values.size else (0, 0, 0))
+    return np.array(columns, np.float64).T
 
 
 def _raw(
@@ -112,7 +125,7 @@ def _perceptual(
     if image.value_range is not None:
         white = _checks.above("the top of value_range", image.value_range[1])
     elif range_radius is not None:
-        white = _nominal_white(image.data.dtype, top)
+        white = _nominal_white(image, top)
     else:
         white = top if top > 0 else 1  # the same picture at any scale gets the same colours
     weights = _weights(image, 3)
@@ -121,7 +134,10 @@ def _perceptual(
     return Recipe(channels, _core.ColorSpace[space], white, (0, 0, 0), gains, unit)
 
 
-def _nominal_white(dtype: np.dtype[np.generic], top: float) -> float:
+def _nominal_white(image: Image, top: float) -> float:
+    dtype = image.data.dtype
+    if image.bit_depth is not None:
+        return (1 << image.bit_depth) - 1
     if dtype.kind == "u" and dtype.itemsize <= 2:
         return 255 if dtype.itemsize == 1 else 65535
     # Other types hold pictures of any of the usual scales, with some overshoot.

@@ -20,17 +20,35 @@ class Scale(NamedTuple):
 
 def measure_scale(prepared: Prepared) -> Scale:
     """Estimate from an even sample of the pixels that are neither masked nor stray."""
-    if prepared.survey.n_valid == 0:
-        return Scale(1, 0, np.zeros((len(prepared.features), 1), np.float32))
     usable = prepared.usable()
-    features = prepared.features.reshape(len(prepared.features), -1)
     if usable is None:
-        pixels = even_sample(features.shape[1])
+        pixels = even_sample(math.prod(prepared.grid))
     else:
         pixels = np.flatnonzero(usable)
         pixels = pixels[even_sample(len(pixels))]
+    return scale_of(prepared, *sample_at(prepared, pixels))
+
+
+def sample_at(prepared: Prepared, pixels: Array) -> tuple[Floats, Floats]:
+    """The pixels' features, and the squared distance to the next pixel along each of the three
+    axes, which is NaN if there is none."""
+    features = prepared.features.reshape(len(prepared.features), -1)
     sample = features.take(pixels, axis=1)
-    return Scale(_spread(prepared, sample), _noise(prepared, pixels, sample), sample)
+    squares, step = np.full((3, len(pixels)), np.nan, np.float32), 1
+    for row, length in zip(squares, prepared.grid[::-1], strict=True):
+        if length > 1:
+            neighbors = features.take(pixels + step, axis=1, mode="clip")
+            with np.errstate(over="ignore"):  # a neighbour may be a stray
+                row[:] = sum(np.square(neighbors - sample))
+            row[pixels // step % length == length - 1] = np.nan
+        step *= length
+    return sample, squares
+
+
+def scale_of(prepared: Prepared, sample: Floats, squares: Floats) -> Scale:
+    if not sample.size:
+        return Scale(1, 0, np.zeros((len(sample), 1), np.float32))
+    return Scale(_spread(prepared, sample), _noise(squares), sample)
 
 
 def even_sample(count: int, size: int = SAMPLE_SIZE) -> Array:
@@ -57,18 +75,8 @@ def _spread(prepared: Prepared, sample: Array) -> float:
     return spread or 1
 
 
-def _noise(prepared: Prepared, pixels: Array, sample: Array) -> float:
+def _noise(squares: Floats) -> float:
     """Along the axis where it is least, since structure only adds to it."""
-    features = prepared.features.reshape(len(sample), -1)
-    medians, step = [], 1
-    for length in prepared.grid[::-1]:
-        if length > 1:
-            neighbors = features.take(pixels + step, axis=1, mode="clip")
-            with np.errstate(over="ignore"):  # a neighbour may be a stray
-                squares = np.square(neighbors - sample).sum(axis=0)
-            ordered = np.sort(
-                squares[(pixels // step % length < length - 1) & np.isfinite(squares)]
-            )
-            medians += [ordered[(len(ordered) - 1) // 2]] if len(ordered) >= 16 else []
-        step *= length
+    ordered = (np.sort(row[np.isfinite(row)]) for row in squares)
+    medians = [row[(len(row) - 1) // 2] for row in ordered if len(row) >= 16]
     return math.sqrt(min(medians, default=0))

@@ -34,7 +34,9 @@ def find_holes(prepared: Prepared, objects: Mask) -> Holes:
     inside = np.flatnonzero(labels)
     places = np.unravel_index(inside, labels.shape)[0 if prepared.is_volume else 1 :]
     owners = labels.take(inside) - 1
-    sizes, centers, semi_axes, _ = shapes_of(owners, places, [1] * len(places))
+    spacing = [1] * len(places)
+    found = shapes_of(labels if prepared.is_volume else labels[0], int(numbers.max()), spacing)
+    sizes, centers, semi_axes = found[:3]
     semi_axes = np.sqrt(semi_axes**2 + (len(places) + 2) / 12)  # a pixel has a size of its own
     ellipses = np.pi * semi_axes.prod(axis=1) * (4 / 3 if prepared.is_volume else 1)
     distances = np.linalg.norm(np.transpose(places) - centers[owners], axis=1) + 0.5

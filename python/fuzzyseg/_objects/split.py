@@ -155,10 +155,10 @@ def split_objects(
     labels = prepared.shaped(labels)
     if not full_output:
         return labels
-    shapes = shapes_of(
-        labels[labels > 0] - 1, np.nonzero(labels), source.spacing or [1] * len(shape)
+    shapes = shapes_of(labels, int(labels.max()), source.spacing or [1] * len(shape))
+    return SplitObjects(
+        labels, shapes.centers, shapes.semi_axes, shapes.angles, splits, confidences
     )
-    return SplitObjects(labels, *shapes[1:], splits, confidences)
 
 
 def scene_of(prepared: Prepared, planes: Floats, objects: Mask) -> Scene:

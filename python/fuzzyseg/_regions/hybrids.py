@@ -1,6 +1,7 @@
 """Phase 2 of Patel, Yadav and Ambrelli: K-means or normalized cuts on mean-shift regions."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import grow
 from fuzzyseg._regions.working_copy import cropped
-from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Labels, Rng
+from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, Labels, Rng
 from fuzzyseg.cluster._driver import Driver, Model
 
 STRENGTH_STEP = 0.04  # a border's weight falls by e for each such step in its strength
@@ -57,15 +58,25 @@ def mean_shift_kmeans(
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     labels, n_regions = _regions(prepared, regions, shift, min_size)
 
-    # Strays count in full only if too little else is in the picture.
-    for features in (prepared.tamed(), prepared.features):
-        areas, means = _core.region_means(features, labels, n_regions, prepared.n_threads)
+    versions = (
+        _core.region_means(features, labels, n_regions, prepared.n_threads)
+        for features in (prepared.tamed(), prepared.features)
+    )
+    return prepared.relabel(labels, classes_of_regions(prepared, versions, count, driver))
+
+
+def classes_of_regions(
+    prepared: Prepared, versions: Iterable[tuple[Floats, Floats]], count: int, driver: Driver
+) -> Labels:
+    """From the regions' areas and means: first with strays tamed, and then as they are, which is
+    only used if too little else is in the picture."""
+    for areas, means in versions:
         fit = driver.fit(means.T, Model(), count, weights=areas)
         classes, prototypes = label_dark_to_bright(prepared, fit.prototypes, means.T)
         if len(prototypes) == count:
             break
     _checks.warn_if_fewer("n_clusters", count, len(prototypes))
-    return prepared.relabel(labels, classes)
+    return classes
 
 
 def mean_shift_ncut(

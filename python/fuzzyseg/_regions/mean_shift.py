@@ -1,13 +1,14 @@
 """Mean-shift filtering and segmentation: phase 1 of Patel, Yadav and Ambrelli."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._image import Image, ImageLike, Prepared, as_image, measure_scale, prepare
+from fuzzyseg._image import Image, ImageLike, Prepared, Scale, as_image, measure_scale, prepare
+from fuzzyseg._image.raster import masked_like
 from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Labels
 
 Kernel: TypeAlias = Literal["flat", "gaussian"]
@@ -56,10 +57,12 @@ class MeanShift:
             _checks.non_negative("tol", tol),
         )
 
-    def radius_in_features(self, prepared: Prepared) -> float:
+    def radius_in_features(
+        self, prepared: Prepared, measure: Callable[[Prepared], Scale] = measure_scale
+    ) -> float:
         if self.range_radius is not None:
             return min(max(self.range_radius * prepared.recipe.unit, 1e-18), 1e18)
-        scale = measure_scale(prepared)
+        scale = measure(prepared)
         return max(SPREAD_SHARE * scale.spread, NOISE_FACTOR * scale.noise)
 
     def modes(self, prepared: Prepared, radius: float) -> Floats:
@@ -90,6 +93,7 @@ def mean_shift_filter(
     kernel: Kernel = "flat",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
+    out: Array | None = None,
     mask: ArrayLike | None = None,
     channel_axis: ChannelAxis = "auto",
     color_space: ColorSpace = "auto",
@@ -107,6 +111,7 @@ def mean_shift_filter(
         "auto" follows the image's contrast and noise.
     kernel : "flat", or "gaussian" for weights with a σ of half of each radius, in the same window.
     max_iter, tol : a pixel stops after `max_iter` steps, or one of at most `tol` radii.
+    out : an array of the input's shape and dtype to write to, which may be the input itself.
 
     The other parameters are those of `kmeans`.
 
@@ -118,11 +123,8 @@ def mean_shift_filter(
     source = as_image(image, mask, channel_axis)
     shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
-    filtered = prepared.image_of(shift.modes(prepared, shift.radius_in_features(prepared)))
-    hidden = _checks.hidden_entries(image)
-    if hidden is None:
-        return filtered
-    return np.ma.MaskedArray(filtered, hidden.copy(), fill_value=getattr(image, "fill_value", None))
+    modes = shift.modes(prepared, shift.radius_in_features(prepared))
+    return masked_like(image, prepared.image_of(modes, out))
 
 
 def mean_shift(

@@ -3,11 +3,26 @@
 import click
 
 from fuzzyseg._version import __version__
+from fuzzyseg.cli._compare import compare
 from fuzzyseg.cli._demo import demo
+from fuzzyseg.cli._filter import filter_command
+from fuzzyseg.cli._info import info
+from fuzzyseg.cli._score import score
 from fuzzyseg.cli._segment import segment
 
+EXAMPLES = """\b
+Examples:
+  fuzzyseg segment photo.jpg -o labels.png
+  fuzzyseg compare photo.jpg -o sheet.png
+  fuzzyseg segment --help
+"""
 
-@click.group(commands=[demo, segment], context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    commands=[compare, demo, filter_command, info, score, segment],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=EXAMPLES,
+)
 @click.version_option(__version__, prog_name="fuzzyseg")
 def main() -> None:
     """Segment images by fuzzy clustering and mean shift."""

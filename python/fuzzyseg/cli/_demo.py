@@ -1,19 +1,19 @@
 """`fuzzyseg demo`."""
 
 import itertools
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 
-from fuzzyseg._types import Array, Labels
-from fuzzyseg.cli._messages import plain_messages
-from fuzzyseg.cli._methods import METHODS, count_option
-from fuzzyseg.cli._sheet import Panel, in_mean_colors, outlined, tinted, write_sheet
-from fuzzyseg.io._write import check_destination
+from fuzzyseg._image import Image
+from fuzzyseg._types import Array
+from fuzzyseg.cli import _options
+from fuzzyseg.cli._messages import plain_messages, printable
+from fuzzyseg.cli._methods import Call
+from fuzzyseg.cli._sheet import Panel, trial_of, write_sheet
+from fuzzyseg.io._drafts import check_destination
+from fuzzyseg.io._write import PICTURE_SUFFIXES
 
 
 @click.command()
@@ -23,7 +23,7 @@ from fuzzyseg.io._write import check_destination
     type=click.Path(dir_okay=False, path_type=Path),
     help="The sheet. By default fuzzyseg-demo.png, numbered if that exists.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+@_options.overwrite
 def demo(output: Path | None, overwrite: bool) -> None:
     """Segment pictures that scikit-image ships with every method, and write a contact sheet."""
     from skimage import data
@@ -32,24 +32,18 @@ def demo(output: Path | None, overwrite: bool) -> None:
         names = (f"fuzzyseg-demo{f'-{n}' if n > 1 else ''}.png" for n in itertools.count(1))
         output = next(Path(name) for name in names if overwrite or not Path(name).exists())
     with plain_messages():
-        check_destination(output, (".png", ".jpg", ".jpeg"), overwrite)
+        check_destination(output, PICTURE_SUFFIXES, overwrite)
         rows = [*_photo_rows("coffee", data.coffee()), *_photo_rows("cat", data.chelsea())]
-        write_sheet(output, [*rows, _object_row(data.horse())])
-    click.echo(f"Wrote {output}")
+        write_sheet(output, [*rows, _object_row(data.horse())], overwrite)
+    click.echo(printable(f"Wrote {output}"))
 
 
 def _photo_rows(name: str, photo: Array) -> list[list[Panel]]:
-    def with_outlines(rgb: Array, labels: Labels) -> Array:
-        return outlined(in_mean_colors(rgb, labels), labels)
-
     regions = [("segment", None), ("mean_shift_ncut", None), ("ncut", 12)]
-    classes = ["kmeans", "fcm", "mean_shift_kmeans"]
+    classes = [("mean_shift", None), ("kmeans", 5), ("fcm", 5), ("mean_shift_kmeans", 5)]
     return [
-        [Panel(name, photo), *(_panel(photo, *choice, with_outlines) for choice in regions)],
-        [
-            _panel(photo, "mean_shift", None, in_mean_colors),
-            *(_panel(photo, method, 5, in_mean_colors) for method in classes),
-        ],
+        [Panel(name, photo), *(_panel(photo, *choice) for choice in regions)],
+        [_panel(photo, *choice) for choice in classes],
     ]
 
 
@@ -62,15 +56,8 @@ def _object_row(horse: Array) -> list[Panel]:
         rows, columns = draw.disk((0, 0), 58)
         scene[rows + top, columns + left] = data.coins()[rows // 3 + row, columns // 3 + column]
     rgb = np.dstack([scene] * 3)
-    return [_panel(rgb, name, 3, tinted) for name in ("split_objects", "fkr", "fke", "fcre")]
+    return [_panel(rgb, name, 3) for name in ("split_objects", "fkr", "fke", "fcre")]
 
 
-def _panel(
-    rgb: Array, method: str, count: int | None, draw: Callable[[Array, Labels], Array]
-) -> Panel:
-    options: dict[str, Any] = count_option(method, count)
-    METHODS[method](rgb[::8, ::8], **options)  # so that no import is timed
-    start = time.perf_counter()
-    labels = METHODS[method](rgb, **options)
-    milliseconds = 1e3 * (time.perf_counter() - start)
-    return Panel(f"{method}: {labels.max()} labels, {milliseconds:.0f} ms", draw(rgb, labels))
+def _panel(rgb: Array, method: str, count: int | None) -> Panel:
+    return trial_of(Call.of(method, {"count": count}), Image(rgb)).panel(rgb)

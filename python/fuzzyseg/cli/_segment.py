@@ -1,86 +1,118 @@
 """`fuzzyseg segment`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
+from fuzzyseg import _render, io
 from fuzzyseg._image import Image
-from fuzzyseg._objects import split_objects
-from fuzzyseg._types import Mask
+from fuzzyseg._types import Array
+from fuzzyseg.cli import _options
+from fuzzyseg.cli._batch import Batch, Outputs, Wanted
+from fuzzyseg.cli._inputs import Reading, axes_like
 from fuzzyseg.cli._messages import plain_messages
-from fuzzyseg.cli._methods import DEFAULT_COUNT, METHODS, count_option, takes
-from fuzzyseg.io import read_image, write_labels
-from fuzzyseg.io._write import LABEL_SUFFIXES, check_destination
+from fuzzyseg.cli._methods import METHODS, Call, MethodName
+from fuzzyseg.cli._options import PATH
+from fuzzyseg.cli._scheduler import STREAMED_SUFFIXES, scheduler_for
+from fuzzyseg.io._polygons import POLYGON_SUFFIXES, check_mappable
+from fuzzyseg.io._table import TABLE_SUFFIXES
+from fuzzyseg.io._write import LABEL_SUFFIXES, PICTURE_SUFFIXES
 
-EXAMPLES = """\b
+EPILOG = f"""Methods: {", ".join(METHODS)}.
+
+\b
 Examples:
-  fuzzyseg segment photo.jpg -o labels.png
-  fuzzyseg segment scan.tif --method fcm -n 3 -o classes.tif
-  fuzzyseg segment cells.png --method split_objects -o cells.npy
+  fuzzyseg segment photo.jpg -o labels.png --overlay outlines.png
+  fuzzyseg segment t1.nii.gz --method fcm -n 3 --nodata 0 -o tissues.nii.gz
+  fuzzyseg segment cells/ --method split_objects -o labels/ --table tables/
+  fuzzyseg segment scene.tif --chunks 2048 -o regions.tif
 """
+SHOWN_SUFFIXES = (*PICTURE_SUFFIXES, ".tif", ".tiff")
+EXTRAS = {
+    "overlay": (SHOWN_SUFFIXES, "-overlay", ".png"),
+    "mean_color": (SHOWN_SUFFIXES, "-mean", ".png"),
+    "table": (TABLE_SUFFIXES, "", ".csv"),
+    "polygons": (POLYGON_SUFFIXES, "", ".geojson"),
+}
+DRAWINGS: dict[str, Callable[[Array, Array], Array]] = {
+    "overlay": _render.outlined,
+    "mean_color": _render.in_mean_colors,
+}
 
-InputFile = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-
-class MethodName(click.Choice[str]):
-    """Accepts hyphens for underscores."""
-
-    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
-        return str(choice).replace("-", "_")
-
-
-@click.command(epilog=EXAMPLES)
-@click.argument("picture", type=InputFile)
-@click.option("--method", default="segment", show_default=True, type=MethodName(METHODS))
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The labels: .png, .tif or .npy.",
-)
-@click.option(
-    "-n",
-    "--count",
-    type=int,
-    help=f"Classes, segments or objects. {DEFAULT_COUNT} if the method cannot work it out.",
-)
-@click.option(
-    "--foreground",
-    type=InputFile,
-    help="A picture that is non-zero on the objects. By default, it is found.",
-)
-@click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+@click.command(epilog=EPILOG)
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@click.option("--method", type=MethodName(), help="By default segment; mean_shift with --chunks.")
+@click.option("-o", "--output", type=PATH, help=f"The labels: {' '.join(LABEL_SUFFIXES)}.")
+@_options.output_format(LABEL_SUFFIXES)
+@click.option("--overlay", type=PATH, help="A picture with the outlines drawn on it.")
+@click.option("--mean-color", type=PATH, help="A picture of each label in its mean colour.")
+@click.option("--table", type=PATH, help="Each label's size, centroid, means and ellipse: .csv.")
+@click.option("--polygons", type=PATH, help="Each label's outline: .geojson.")
+@_options.overwrite
+@_options.as_json
+@_options.reading
+@_options.segmenting
+@_options.streaming
 def segment(
-    picture: Path,
-    method: str,
-    output: Path,
-    count: int | None,
-    foreground: Path | None,
+    inputs: tuple[Path, ...],
+    method: str | None,
+    output: Path | None,
+    suffix: str | None,
     overwrite: bool,
+    as_json: bool,
+    scheduler: str | None,
+    **options: Any,
 ) -> None:
-    """Segment a PNG, JPEG or TIFF picture and write its labels."""
+    """Segment images, or the images in folders, and write their labels.
+
+    For several images each output is a folder. Without any output, the labels go to
+    NAME-labels.tif in the current folder.
+    """
+    reading = Reading.taken_from(options)
+    streams = reading.chunks is not None
+    paths = {name: options.pop(name) for name in EXTRAS}
+    wanted = {name: Wanted(path, *EXTRAS[name]) for name, path in paths.items() if path}
     with plain_messages():
-        if output.exists() and any(
-            path and output.samefile(path) for path in (picture, foreground)
-        ):
-            raise ValueError(f"the output must not be an input, got {output}")
-        check_destination(output, LABEL_SUFFIXES, overwrite)
-        options: dict[str, Any] = count_option(method, count)
-        image = read_image(picture)
-        if foreground is not None:
-            if not takes(method, "foreground"):
-                raise ValueError(f"{method} takes no --foreground")
-            options["foreground"] = _nonzero(read_image(foreground))
-        elif takes(method, "foreground") and method != "split_objects":
-            options["foreground"] = split_objects(image) > 0
-        labels = METHODS[method](image, **options)
-        write_labels(output, labels, overwrite=overwrite)
-    click.echo(f"{output}: {labels.max()} labels")
+        if streams and wanted:
+            raise ValueError(
+                f"--chunks writes only labels, so no --{min(wanted).replace('_', '-')}"
+            )
+        if output or not wanted:
+            suffixes = STREAMED_SUFFIXES if streams else LABEL_SUFFIXES
+            labels = Wanted(output or Path(), suffixes, "" if output else "-labels", suffix)
+            wanted = {"output": labels, **wanted}
+        call = Call.of(method or ("mean_shift" if streams else "segment"), options, streams)
+        others = reading.mask, options["foreground"], options["regions"]
+        batch = Batch(inputs, others, wanted, overwrite)
+        with scheduler_for(reading.chunks, scheduler, options["n_threads"]):
+            batch.run(partial(_segment_one, reading, call, overwrite), as_json)
 
 
-def _nonzero(image: Image) -> Mask:
-    nonzero: Mask = np.any(image.channels_last(image.data) != 0, axis=-1)
-    return nonzero if image.mask is None else nonzero & image.mask
+def _segment_one(
+    reading: Reading, call: Call, overwrite: bool, source: Path, outputs: Outputs
+) -> dict[str, object]:
+    image, arrays = reading.image(source), {}
+    if "polygons" in outputs:
+        check_mappable(len(image.spatial_shape), image)
+    if "foreground" in call.keywords:
+        arrays["foreground"] = reading.nonzero(call.keywords["foreground"], image)
+    if "regions" in call.keywords:
+        arrays["regions"] = io.read_labels(call.keywords["regions"], axes=axes_like(image))
+    labels = call(image, **arrays)
+    for name, path in outputs.items():
+        if name == "output":
+            io.write_labels(path, labels, like=image, overwrite=overwrite)
+        elif name == "table":
+            io.write_table(path, labels, image, overwrite=overwrite)
+        elif name == "polygons":
+            io.write_polygons(path, labels, like=image, overwrite=overwrite)
+        else:
+            rgb = Image(DRAWINGS[name](_render.as_rgb(image), labels))
+            io.write_image(path, rgb, like=image if labels.ndim == 2 else None, overwrite=overwrite)
+    facts: dict[str, object] = {"method": call.function.__name__, "shape": labels.shape}
+    # Counting a streamed result would compute it again.
+    return facts if reading.chunks else {**facts, "n_labels": int(labels.max())}

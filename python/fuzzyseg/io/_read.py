@@ -1,90 +1,111 @@
-"""Reading pictures."""
+"""Reading any file. The decoders tell pictures apart; arrays and volumes go by their names."""
 
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from fuzzyseg._image import Image
+from fuzzyseg import _checks
+from fuzzyseg._extras import extra
 from fuzzyseg._types import Array
+from fuzzyseg.io import _arrays, _nifti, _picture, _tiff
+from fuzzyseg.io._drafts import suffix_of
+from fuzzyseg.io._request import Request
+from fuzzyseg.io._stored import StoredImage
+
+MAX_BYTES = 2**30
+BY_SUFFIX = {
+    ".nii": _nifti.read,
+    ".nii.gz": _nifti.read,
+    ".npy": _arrays.read_npy,
+    ".zarr": _arrays.read_zarr,
+}
+# For picking the images out of a folder.
+READABLE_SUFFIXES = {
+    *BY_SUFFIX,
+    *(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".avif", ".jp2"),
+    *(".pbm", ".pgm", ".ppm", ".pnm"),
+}
 
 
-def read_image(path: str | PathLike[str]) -> Image:
-    """Read a PNG, JPEG or TIFF picture as a viewer shows it, at its full depth.
+def read_image(
+    path: str | PathLike[str],
+    *,
+    axes: str | None = None,
+    frame: int | None = None,
+    nodata: float | None = None,
+    chunks: int | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> StoredImage:
+    """Read a picture as a viewer shows it and at its full depth, or a scene or a volume.
 
-    Fully transparent pixels become the mask. A file that cannot be decoded raises `ValueError`.
+    Transparent pixels and nodata become the mask. A file that cannot be decoded raises `ValueError`.
+
+    Parameters
+    ----------
+    path : a PNG, JPEG, TIFF, GeoTIFF, GIF, BMP, WebP, PNM, JPEG 2000 or AVIF file of any name; or
+        one that ends in .nii, .nii.gz, .npy or .zarr.
+    axes : a letter for each stored axis, if the file does not say what they are, as in "ZYX" or
+        "CYX". Z, Y and X are space, C is channels and T is time.
+    frame : the time point or page to take, from 0.
+    nodata : a further value that stands for no data.
+    chunks : give Dask arrays, in chunks of this many pixels a side. A TIFF scene, .npy or Zarr is
+        then read piece by piece, and may be of any size.
+    max_bytes : a file that would decode to more is refused first.
     """
-    path = Path(path)
-    with path.open("rb"):  # so that a missing or forbidden file raises its own error
-        pass
+    if not isinstance(axes, str | None):
+        raise TypeError(f"axes must be a string such as 'ZYX', got {axes!r}")
+    request = Request(
+        Path(path).absolute(),
+        axes,
+        None if frame is None else _checks.integer("frame", frame, 0),
+        None if chunks is None else _checks.integer("chunks", chunks),
+        _checks.integer("max_bytes", max_bytes, 1, 2**63),
+    )
+    Path(path).stat()  # a missing file raises its own error
     try:
-        return _read_tiff(path) if path.suffix.lower() in (".tif", ".tiff") else _read_picture(path)
-    except MemoryError:
+        image = BY_SUFFIX.get(suffix_of(request.path), _read_picture)(request)
+    except (MemoryError, ImportError, PermissionError):
         raise
     except Exception as error:  # decoders raise errors of every kind
-        raise ValueError(f"cannot read {path}: {error}") from error
+        raise ValueError(f"cannot read {path}: {' '.join(str(error).split())}") from error
+    if request.chunks is not None:
+        image = _in_chunks(image, request.chunks)
+    image.path = request.path
+    if nodata is not None:
+        image.mask_value(float(nodata))
+    return image
 
 
-def _read_picture(path: Path) -> Image:
-    import PIL.ExifTags
-    import PIL.Image
-
-    # Given a name, Pillow maps the file into memory, and then scrambles a turned TIFF.
-    with path.open("rb") as file, PIL.Image.open(file) as picture:
-        if picture.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits
-            import imagecodecs
-
-            pixels = imagecodecs.png_decode(path.read_bytes())
-        elif picture.mode in ("L", "RGB", "I", "I;16", "I;16B", "F"):
-            pixels = np.array(picture)
-        else:
-            pixels = np.array(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
-        # Read last: Pillow turns a TIFF as it loads it, and then drops the tag.
-        orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation, 1)
-    return _with_alpha_as_mask(_upright(pixels, orientation))
+def read_labels(path: str | PathLike[str], *, axes: str | None = None) -> Array:
+    """Read a label image. In colour, each colour is a label. Black and no data are 0."""
+    image = read_image(path, axes=axes)
+    pixels = image.channels_last(image.data)
+    if image.mask is not None:
+        pixels = pixels * image.mask[..., np.newaxis].astype(pixels.dtype)
+    if (pixels == pixels[..., :1]).all() or pixels.shape[-1] == 1:
+        return _checks.label_image(str(path), np.nan_to_num(pixels[..., 0]))
+    if pixels.dtype.kind != "u" or pixels.itemsize * pixels.shape[-1] > 7:
+        raise ValueError(f"{path} must hold labels, got {pixels.shape[-1]} bands of {pixels.dtype}")
+    return np.asarray(pixels @ (256**pixels.itemsize) ** np.arange(pixels.shape[-1]))
 
 
-def _read_tiff(path: Path) -> Image:
-    import tifffile
-
-    kinds = tifffile.PHOTOMETRIC
-    with tifffile.TiffFile(path) as file:
-        series = file.series[0]
-        page = series.keyframe
-        if series.size != page.size:
-            raise ValueError(f"it is a stack with axes {series.axes}, not one picture")
-        if page.photometric not in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB):
-            return _read_picture(path)
-        pixels = page.asarray()
-        if page.axes == "SYX":
-            pixels = np.moveaxis(pixels, 0, -1)
-        pixels = _upright(pixels, page.tags.valueof("Orientation", 1))
-    mask = None
-    if page.extrasamples and page.extrasamples[-1] != tifffile.EXTRASAMPLE.UNSPECIFIED:
-        pixels, mask = pixels[..., :-1], pixels[..., -1] > 0
-    if page.photometric == kinds.MINISWHITE:
-        top = 1 if pixels.dtype.kind in "bf" else 2**page.bitspersample - 1
-        pixels = (top - pixels).astype(pixels.dtype)
-    return Image(
-        pixels,
-        mask=mask,
-        channel_axis=None if pixels.ndim == 2 else 2,
-        channel_order="rgb" if page.photometric == kinds.RGB else "bands",
-    )
+def _read_picture(request: Request) -> StoredImage:
+    return _tiff.read(request) or _picture.read(request)
 
 
-def _upright(pixels: Array, orientation: int) -> Array:
-    """Undo an EXIF orientation."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
-    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+def _in_chunks(image: StoredImage, size: int) -> StoredImage:
+    with extra("dask", "reading in chunks"):
+        import dask.array as da
 
+    def lazy(array: Array, channel_axis: int | None) -> Array:
+        chunks = tuple(-1 if axis == channel_axis else size for axis in range(array.ndim))
+        result: Array = (
+            da.rechunk(array, chunks)
+            if _checks.is_lazy(array)
+            else da.from_array(array, chunks, name=False)
+        )
+        return result
 
-def _with_alpha_as_mask(pixels: Array) -> Image:
-    if pixels.ndim == 2 or pixels.shape[-1] == 3:
-        return Image(pixels)
-    visible = pixels[..., -1] > 0
-    colors = pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3]
-    return Image(colors, mask=None if visible.all() else visible)
+    mask = None if image.mask is None else lazy(image.mask, None)
+    return image.with_data(lazy(image.data, image.channel_axis), mask)

@@ -1,66 +1,124 @@
-"""Writing labels. A file appears whole or not at all."""
+"""Writing labels and images, in the format that the name says."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks
+from fuzzyseg._image import Image, ImageLike
+from fuzzyseg._types import Array
+from fuzzyseg.io import _arrays, _geotiff, _nifti, _picture, _tiff
+from fuzzyseg.io._colors import full_scale
+from fuzzyseg.io._drafts import drafted
+from fuzzyseg.io._stored import StoredImage, georeferenced
 
-LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".npy")
+LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy", ".zarr")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+IMAGE_SUFFIXES = (*LABEL_SUFFIXES, ".jpg", ".jpeg")
 
 
-def write_labels(path: str | PathLike[str], labels: ArrayLike, *, overwrite: bool = False) -> None:
-    """Write labels to a .png, .tif or .npy file, in an unsigned type that holds them all.
+def write_labels(
+    path: str | PathLike[str],
+    labels: ArrayLike,
+    *,
+    like: Image | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write labels, in a type that holds them all. The file appears whole or not at all.
 
-    PNG takes 2-D labels up to 65,535. Without `overwrite`, an existing file is an error.
+    Parameters
+    ----------
+    path : ends in .png (pictures of up to 65,535 labels), .tif, .nii, .nii.gz, .npy or .zarr.
+    labels : 2-D or 3-D, and not negative. A Dask array is streamed to Zarr, or as a picture to TIFF.
+    like : the image that was segmented. TIFF and Zarr take its georeferencing, and NIfTI its affine.
+        Its own file is never replaced.
+    overwrite : replace an existing file, which is otherwise an error.
     """
-    path = Path(path)
-    check_destination(path, LABEL_SUFFIXES, overwrite)
+    with drafted(Path(path), LABEL_SUFFIXES, overwrite, like) as draft:
+        streams = _checks.is_lazy(labels) and draft.suffix in (".tif", ".tiff", ".zarr")
+        array = _checks.lazy_array("labels", labels) if streams else _narrowest(labels)
+        if array.ndim not in (2, 3):
+            raise ValueError(f"labels must have 2 or 3 dimensions, got shape {array.shape}")
+        _checks.has_shape("labels", array, like and like.spatial_shape)
+        if draft.suffix == ".png" and (array.ndim == 3 or array.itemsize > 2):
+            raise ValueError(
+                f"PNG holds 2-D labels up to 65535, got shape {array.shape} and maximum "
+                f"{array.max()}: use .tif"
+            )
+        _write(draft, Image(array, channel_axis=None), like, is_labels=True)
+
+
+def write_image(
+    path: str | PathLike[str],
+    image: ImageLike,
+    *,
+    like: Image | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write an image, such as a filtered one, to a format of `write_labels` or to .jpg.
+
+    An array of the shape of `like` also takes its axes and its mask, which becomes transparency
+    unless nodata marks it. A format that cannot hold the values is refused.
+    """
+    if isinstance(image, Image):
+        source, like = image, like or image
+    elif like is not None and np.shape(image) == like.data.shape:
+        source = like.with_data(image, like.mask)
+    else:
+        source = Image(image)
+    if like is not None and like.spatial_shape != source.spatial_shape:
+        raise ValueError(f"image must cover {like.spatial_shape}, got shape {source.data.shape}")
+    with drafted(Path(path), IMAGE_SUFFIXES, overwrite, like) as draft:
+        _write(draft, source, like, is_labels=False)
+
+
+def _narrowest(labels: ArrayLike) -> Array:
     array = _checks.label_image("labels", labels)
-    if array.ndim not in (2, 3) or array.min() < 0:
-        raise ValueError(
-            "labels must be 2-D or 3-D and not negative, "
-            f"got shape {array.shape} and minimum {array.min()}"
-        )
-    array = array.astype(np.min_scalar_type(int(array.max())))
-    suffix = path.suffix.lower()
-    if suffix == ".png" and (array.ndim != 2 or array.itemsize > 2):
-        raise ValueError(
-            f"PNG holds 2-D labels up to 65535, got shape {array.shape} and maximum {array.max()}: "
-            "use .tif or .npy"
-        )
-    with replacing(path) as draft:
-        if suffix == ".png":
-            import PIL.Image
-
-            PIL.Image.fromarray(array).save(draft)
-        elif suffix == ".npy":
-            np.save(draft, array)
-        else:
-            import tifffile
-
-            tifffile.imwrite(draft, array, photometric="minisblack", compression="zlib")
+    if array.min() < 0:
+        raise ValueError(f"labels must not be negative, got {array.min()}")
+    return array.astype(np.min_scalar_type(int(array.max())))
 
 
-def check_destination(path: Path, suffixes: tuple[str, ...], overwrite: bool) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(f"the output must end in one of {', '.join(suffixes)}, got {path}")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"the folder of {path} does not exist")
-    if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists, and overwrite was not asked for")
+def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> None:
+    nodata = 0 if is_labels else like.nodata if isinstance(like, StoredImage) else None
+    if draft.suffix == ".npy":
+        np.save(draft, image.data)
+    elif draft.suffix == ".zarr":
+        _arrays.write_zarr(draft, image, like, nodata)
+    elif draft.suffix in (".nii", ".gz"):
+        _nifti.write(draft, np.asarray(image.channels_last(image.data)), like, is_labels)
+    elif draft.suffix in PICTURE_SUFFIXES:
+        _picture.check(draft.suffix, image)
+        _picture.write(draft, np.asarray(_as_picture(image, image.mask is not None)))
+    else:
+        _write_tiff(draft, image, like, nodata)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` if the block succeeds."""
-    import tempfile
+def _write_tiff(draft: Path, image: Image, like: Image | None, nodata: float | None) -> None:
+    scene = georeferenced(like)
+    has_alpha = image.mask is not None and (scene is None or nodata is None)
+    pixels = _as_picture(image, has_alpha)
+    if _checks.is_lazy(pixels):
+        pixels = _arrays.spill(draft.with_name("chunks.zarr"), pixels)
+    spacing = like.spacing if like is not None and scene is None else None
+    _tiff.write(draft, pixels, _is_color(image), has_alpha, spacing)
+    if scene is not None:
+        _geotiff.georeference(draft, scene, nodata)
 
-    with tempfile.TemporaryDirectory(prefix=".fuzzyseg-", dir=path.parent) as folder:
-        draft = Path(folder, "draft" + path.suffix.lower())
-        yield draft
-        draft.replace(path)
+
+def _is_color(image: Image) -> bool:
+    return image.channel_order != "bands" and image.channels_last(image.data).shape[-1] in (3, 4)
+
+
+def _as_picture(image: Image, with_alpha: bool) -> Any:
+    """Channels last and red first, and then the mask as alpha."""
+    pixels = image.channels_last(image.data)
+    if image.channel_order == "bgr" and _is_color(image):
+        pixels = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
+    if image.mask is None or not with_alpha:
+        return pixels
+    alpha = image.mask.astype(pixels.dtype) * pixels.dtype.type(full_scale(pixels.dtype))
+    return np.concatenate([pixels, alpha[..., np.newaxis]], axis=-1)

@@ -1,0 +1,119 @@
+"""One job on many files: where the outputs go, progress, and the exit status."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from fuzzyseg.cli._inputs import files_in, is_folder
+from fuzzyseg.cli._messages import plain_messages, report
+from fuzzyseg.io._drafts import check_destination, identities, suffix_of
+
+Outputs = dict[str, Path]
+KEPT_FORMATS = (".nii", ".nii.gz", ".npy", ".zarr")
+
+
+class Wanted(NamedTuple):
+    """A kind of output."""
+
+    path: Path  # a file or a folder
+    suffixes: Collection[str]
+    tag: str  # in a folder, this follows the input's stem
+    suffix: str | None  # and then this; by default the input's own, or .tif for a picture
+
+
+class Batch:
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        others: Iterable[Path | None],
+        wanted: Mapping[str, Wanted],
+        overwrite: bool,
+    ) -> None:
+        """`others` are further files that are read."""
+        self.sources, self.wanted, self.overwrite = files_in(inputs), wanted, overwrite
+        self.protected = identities([*self.sources, *filter(None, others)])
+        many = len(self.sources) > 1 or is_folder(inputs[0])
+        self.folders = {kind.path for kind in wanted.values() if _is_folder_for(kind, many)}
+        stems = Counter(_stem(source).casefold() for source in self.sources)
+        self.outputs = {
+            source: self._outputs_of(source, stems[_stem(source).casefold()] > 1)
+            for source in self.sources
+        }
+        paths = (path for outputs in self.outputs.values() for path in outputs.values())
+        (path, uses), *_ = Counter(str(path.resolve()).casefold() for path in paths).most_common(1)
+        if uses > 1:
+            raise ValueError(f"{uses} outputs would have the same name, {Path(path).name}")
+
+    def run(self, job: Callable[[Path, Outputs], dict[str, object]], as_json: bool) -> None:
+        """`job` returns facts to print. The exit status is 1 if any file failed."""
+        n_failed = 0
+        for source, printing in _with_progress(self.sources):
+            start, outputs = time.perf_counter(), self.outputs[source]
+            try:
+                with plain_messages(source):
+                    source.stat()
+                    self._check(outputs)
+                    facts = job(source, outputs)
+            except click.ClickException as error:
+                n_failed += 1
+                with printing():
+                    error.show()
+                    if as_json:
+                        report("", {"input": source, "error": error.message}, as_json)
+                continue
+            seconds = round(time.perf_counter() - start, 3)
+            count = f": {facts['n_labels']} labels" if "n_labels" in facts else ""
+            line = ", ".join(map(str, outputs.values())) + count
+            with printing():
+                report(line, {"input": source, **outputs, **facts, "seconds": seconds}, as_json)
+        if n_failed and len(self.sources) > 1:
+            raise click.ClickException(f"{n_failed} of {len(self.sources)} files failed")
+        if n_failed:
+            raise click.exceptions.Exit(1)
+
+    def _outputs_of(self, source: Path, shares_stem: bool) -> Outputs:
+        stem = source.name if shares_stem else _stem(source)
+        own = suffix_of(source) if suffix_of(source) in KEPT_FORMATS else ".tif"
+        return {
+            name: kind.path / f"{stem}{kind.tag}{kind.suffix or own}"
+            if kind.path in self.folders
+            else kind.path
+            for name, kind in self.wanted.items()
+        }
+
+    def _check(self, outputs: Outputs) -> None:
+        for folder in self.folders:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, path in outputs.items():
+            check_destination(path, self.wanted[name].suffixes, self.overwrite, self.protected)
+
+
+def _is_folder_for(kind: Wanted, many: bool) -> bool:
+    if is_folder(kind.path) or not suffix_of(kind.path):
+        return True
+    if many and suffix_of(kind.path) in kind.suffixes:
+        raise ValueError(f"several inputs need a folder for their outputs, got {kind.path}")
+    return many
+
+
+def _stem(path: Path) -> str:
+    return path.name[: -len(".nii.gz")] if suffix_of(path) == ".nii.gz" else path.stem
+
+
+def _with_progress(
+    sources: list[Path],
+) -> Iterator[tuple[Path, Callable[[], AbstractContextManager[object]]]]:
+    """Each source, and a context in which to print."""
+    if len(sources) == 1:
+        yield sources[0], nullcontext
+        return
+    from tqdm import tqdm
+
+    for source in tqdm(sources, unit="file", disable=None, leave=False):
+        yield source, lambda: tqdm.external_write_mode(sys.stderr)

@@ -1,0 +1,103 @@
+"""Bare arrays: .npy files and Zarr stores."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fuzzyseg import _checks
+from fuzzyseg._extras import extra
+from fuzzyseg._image import Image
+from fuzzyseg.io._geotiff import locate
+from fuzzyseg.io._request import SPACE, Request
+from fuzzyseg.io._stored import StoredImage, georeferenced
+
+ZARR_CHUNK = 512
+AXIS_NAMES = {"z": "Z", "y": "Y", "x": "X", "c": "C", "band": "C", "channel": "C", "rgb": "S"}
+
+
+def read_npy(request: Request) -> StoredImage:
+    return _image_of(np.lib.format.open_memmap(request.path, "r"), None, request)
+
+
+def read_zarr(request: Request) -> StoredImage:
+    with extra("dask", "Zarr"):
+        import zarr
+
+    array = zarr.open(request.path, mode="r")
+    if not isinstance(array, zarr.Array):
+        names = ", ".join(sorted(array.array_keys()))
+        raise ValueError(f"it is a group: name one of its arrays ({names})")
+    attributes: dict[str, Any] = dict(array.attrs)
+    names = getattr(array.metadata, "dimension_names", None) or attributes.get("_ARRAY_DIMENSIONS")
+    axes = "".join(AXIS_NAMES.get(str(name).lower(), "Q") for name in names or ())
+    image = _image_of(array, axes if "X" in axes else None, request)
+    if "spatial:transform" in attributes:
+        with extra("geo", "a georeferenced Zarr"):
+            import rasterio
+
+        crs = attributes.get("proj:wkt2") or attributes.get("proj:code")
+        transform = rasterio.Affine(*attributes["spatial:transform"][:6])
+        locate(image, crs and rasterio.CRS.from_user_input(crs), transform)
+    if attributes.get("nodata") is not None:
+        image.mask_value(float(attributes["nodata"]))
+    return image
+
+
+def _image_of(array: Any, axes: str | None, request: Request) -> StoredImage:
+    """Unnamed axes follow the rule of `channel_axis="auto"`."""
+    if axes is None:
+        is_picture = array.ndim == 3 and array.shape[-1] <= 4
+        axes = "YXS" if is_picture else "YX".rjust(array.ndim, "Q")[: array.ndim]
+    layout = request.layout(array.shape, axes)
+    if request.chunks is None:
+        request.admit(array.shape, array.dtype.itemsize)
+        array = np.array(array)
+    else:
+        with extra("dask", "reading in chunks"):
+            import dask.array as da
+
+        chunks = [
+            request.chunks if axis in SPACE else -1 for axis in (request.axes or axes).upper()
+        ]
+        array = da.from_array(array, chunks, name=False)
+    data, channel_axis = layout.apply(array)
+    is_color = "S" in layout.axes
+    return StoredImage(
+        data, channel_axis=channel_axis, channel_order="rgb" if is_color else "bands"
+    )
+
+
+def write_zarr(path: Path, image: Image, like: Image | None, nodata: float | None) -> None:
+    names = list("zyx"[-len(image.spatial_shape) :])
+    if image.channel_axis is not None:
+        is_rgb = image.channel_order == "rgb" and image.data.shape[image.channel_axis] == 3
+        names.insert(image.channel_axis, "rgb" if is_rgb else "band")
+    attributes: dict[str, Any] = {} if nodata is None or np.isnan(nodata) else {"nodata": nodata}
+    scene = georeferenced(like)
+    if scene is not None and scene.transform is not None:
+        attributes["spatial:dimensions"] = ["y", "x"]
+        attributes["spatial:transform"] = list(scene.transform)[:6]
+        attributes["proj:wkt2"] = scene.crs and scene.crs.to_wkt(version="WKT2_2019")
+    spill(path, image.data, dimension_names=names, attributes=attributes)
+
+
+def spill(path: Path, data: Any, **metadata: Any) -> Any:
+    """Store an array, and return the store. Workers write a Dask array's chunks themselves."""
+    with extra("dask", "Zarr"):
+        import zarr
+
+    lazy = _checks.is_lazy(data)
+    longest = ZARR_CHUNK if data.ndim < 4 else ZARR_CHUNK // 4
+    chunks = tuple(min(length, longest) for length in (data.chunksize if lazy else data.shape))
+    store = zarr.create_array(path, shape=data.shape, dtype=data.dtype, chunks=chunks, **metadata)
+    if lazy:
+        # No two tasks may write to one of the store's chunks.
+        whole = [size // chunk * chunk for size, chunk in zip(data.chunksize, chunks, strict=True)]
+        aligned = [
+            -1 if len(parts) == 1 else n for parts, n in zip(data.chunks, whole, strict=True)
+        ]
+        data.rechunk(aligned).store(store, lock=False)
+    else:
+        store[...] = data
+    return store

@@ -1,0 +1,94 @@
+"""Everyday pictures, through Pillow, and through imagecodecs where Pillow would drop bits."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fuzzyseg._image import Image
+from fuzzyseg._types import Array
+from fuzzyseg.io._colors import from_cmyk, upright
+from fuzzyseg.io._request import Request
+from fuzzyseg.io._stored import StoredImage
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
+
+
+def read(request: Request) -> StoredImage:
+    import PIL.ExifTags
+    import PIL.Image
+
+    # Given a name, Pillow maps the file into memory, and then scrambles a turned TIFF.
+    with request.path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # we have a limit
+        try:
+            picture = PIL.Image.open(file, formats=FORMATS)
+        except PIL.UnidentifiedImageError:
+            raise ValueError("it is truncated, or is not a picture of a known format") from None
+        request.admit((*picture.size[::-1], len(picture.getbands())), 1)
+        n_frames = getattr(picture, "n_frames", 1)
+        # A phone's JPEG may hold further pictures, such as a depth map, which viewers hide.
+        if n_frames > 1 and request.frame is None and picture.format != "MPO":
+            raise ValueError(f"it is a stack of {n_frames} pictures: pick one `frame`")
+        if request.frame:
+            picture.seek(request.frame_among(n_frames))
+        pixels = _decoded(picture, request.path, n_frames)
+        # Read last: Pillow turns a TIFF as it loads it, and then drops the tag.
+        pixels = upright(pixels, picture.getexif().get(PIL.ExifTags.Base.Orientation, 1))
+    if pixels.ndim == 2 or pixels.shape[-1] == 3:
+        return StoredImage(pixels)
+    visible = pixels[..., -1] > 0
+    colors = pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3]
+    return StoredImage(colors, mask=None if visible.all() else visible)
+
+
+def _decoded(picture: "ImageFile", path: Path, n_frames: int) -> Array:
+    if picture.format in ("PNG", "JPEG2000") and n_frames == 1:
+        import imagecodecs
+
+        decode = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.jpeg2k_decode
+        return np.asarray(decode(path.read_bytes()))
+    if picture.format == "PPM" and picture.mode == "RGB" and picture.tile[0].codec_name == "ppm":
+        _, _, offset, (_, top) = picture.tile[0]  # type: ignore[misc, str-unpack]
+        if top > 255:
+            values = np.fromfile(path, ">u2", 3 * picture.width * picture.height, offset=offset)
+            scaled: Array = np.rint(values * np.float32(65535 / top)).astype(np.uint16)
+            return scaled.reshape(picture.height, picture.width, 3)
+    if picture.mode == "CMYK":
+        return from_cmyk(np.array(picture), picture.info.get("icc_profile"))
+    if picture.has_transparency_data:
+        return np.array(picture.convert("RGBA"))
+    if picture.mode in ("1", "L", "RGB", "I", "I;16", "F"):
+        pixels = np.array(picture.convert("L") if picture.mode == "1" else picture)
+        return pixels.astype(np.uint16) if picture.mode == "I" else pixels
+    return np.array(picture.convert("RGB"))
+
+
+def check(suffix: str, image: Image) -> None:
+    """Refuse what a PNG or a JPEG would not hold."""
+    pixels = image.channels_last(image.data)
+    depths = (1, 2) if suffix == ".png" else (1,)
+    if (
+        pixels.ndim != 3
+        or pixels.shape[-1] not in ((1, 2, 3, 4) if suffix == ".png" else (1, 3))
+        or pixels.dtype.kind not in "bu"
+        or pixels.itemsize not in depths
+        or (suffix != ".png" and image.mask is not None)
+    ):
+        raise ValueError(f"{suffix} cannot hold {image}: use .tif")
+
+
+def write(path: Path, pixels: Array) -> None:
+    """From grey or RGB, with or without alpha, channels last."""
+    import imagecodecs
+
+    pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
+    pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    if path.suffix == ".png":
+        path.write_bytes(imagecodecs.png_encode(pixels, level=2))
+    else:
+        path.write_bytes(imagecodecs.jpeg8_encode(pixels, level=95))

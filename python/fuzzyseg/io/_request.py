@@ -1,0 +1,75 @@
+"""What the caller wants from a file: which axes mean what, which frame, and how much at most."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyseg import _checks
+from fuzzyseg._types import Array
+
+SPACE, CHANNELS = "ZYX", "CS"
+
+
+class Layout(NamedTuple):
+    """How the stored axes become an image's."""
+
+    index: tuple[int | slice, ...]
+    axes: str  # those that the index keeps
+
+    @property
+    def spatial_axes(self) -> str:
+        return "".join(axis for axis in self.axes if axis in SPACE)
+
+    def apply(self, array: Array) -> tuple[Array, int | None]:
+        """The data and its channel axis."""
+        array = array[self.index]
+        channels = [place for place, axis in enumerate(self.axes) if axis in CHANNELS]
+        if len(channels) < 2:
+            return array, channels[0] if channels else None
+        array = np.moveaxis(array, channels, (-2, -1))
+        return array.reshape(*array.shape[:-2], -1), array.ndim - 2
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    axes: str | None
+    frame: int | None
+    chunks: int | None
+    max_bytes: int
+
+    def admit(self, shape: tuple[int, ...], itemsize: int) -> None:
+        """Call this before decoding a whole array."""
+        size = math.prod(shape) * itemsize
+        if size > self.max_bytes:
+            raise ValueError(
+                f"it claims a shape of {shape}, which is {size:,} bytes and over the limit of "
+                f"{self.max_bytes:,}; if that is right, raise `max_bytes` or pass `chunks`"
+            )
+
+    def frame_among(self, count: int) -> int:
+        return _checks.integer("`frame`", self.frame or 0, 0, count - 1)
+
+    def layout(self, shape: tuple[int, ...], stored_axes: str) -> Layout:
+        """Letters are tifffile's. An axis of anything but space or channels needs a frame."""
+        axes = stored_axes if self.axes is None else self.axes.upper()
+        if len(axes) != len(shape):
+            raise ValueError(f"`axes` must have a letter for each of {shape}, got {self.axes!r}")
+        others = [i for i, axis in enumerate(axes) if axis not in SPACE + CHANNELS and shape[i] > 1]
+        if len(others) > 1 or (others and self.frame is None):
+            raise ValueError(
+                f"it is a stack of shape {shape} whose axes {axes} are ambiguous: name them with "
+                "`axes` (Z for depth, C for channels, T for time), or pick one `frame`"
+            )
+        frame = self.frame_among(shape[others[0]] if others else 1)
+        kept = [
+            axis in SPACE or (axis in CHANNELS and length > 1)
+            for axis, length in zip(axes, shape, strict=True)
+        ]
+        return Layout(
+            tuple(slice(None) if keep else frame * (i in others) for i, keep in enumerate(kept)),
+            "".join(axis for axis, keep in zip(axes, kept, strict=True) if keep),
+        )

@@ -1,0 +1,211 @@
+"""TIFF pictures and stacks, through tifffile."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fuzzyseg._types import Array
+from fuzzyseg.io import _geotiff
+from fuzzyseg.io._colors import from_cmyk, from_lab, full_scale, like_stored, upright
+from fuzzyseg.io._request import CHANNELS, SPACE, Request
+from fuzzyseg.io._stored import StoredImage
+
+if TYPE_CHECKING:
+    from tifffile import TiffFile, TiffPage, TiffPageSeries
+
+TILE = 512
+DAMAGED = "it is truncated or damaged"
+GEO_TAGS = (33550, 33922, 34264, 34735, 42113, 50844)  # placement, CRS, nodata and RPCs
+
+
+def read(request: Request) -> StoredImage | None:
+    """None if the file is Pillow's to read."""
+    import tifffile
+
+    with request.path.open("rb") as handle, _damage_as_errors():
+        try:
+            file = tifffile.TiffFile(handle)
+        except tifffile.TiffFileError:
+            return None
+        with file:
+            if not file.series:
+                raise ValueError(DAMAGED)
+            page = file.series[0].keyframe
+            is_plain = page.photometric.name in ("MINISBLACK", "RGB")
+            is_scene = len(file.series) == 1 and file.series[0].size == page.size
+            _check_whole(file, file.series[0])
+            if is_scene and any(tag in page.tags for tag in GEO_TAGS):
+                return _geotiff.read(request)
+            if is_scene and request.chunks and is_plain and page.tags.valueof(274, 1) == 1:
+                return _geotiff.read(request)  # which can read a window
+            if page.photometric.name == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
+                return None
+            return _read_stack(file, request)
+
+
+@contextmanager
+def _damage_as_errors() -> Iterator[None]:
+    """tifffile only logs a broken chain of pages, and goes on with those that it has."""
+    reader, damage = threading.get_ident(), []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.thread == reader and record.levelno >= logging.ERROR:
+            damage.append(record.getMessage())
+        return record.thread != reader
+
+    logging.getLogger("tifffile").addFilter(note)
+    try:
+        yield
+    finally:
+        logging.getLogger("tifffile").removeFilter(note)
+    for message in damage:
+        if "TiffPages" in message or "series" in message:  # one bad tag harms no pixel
+            raise ValueError(f"{DAMAGED}: {message}")
+
+
+def _check_whole(file: "TiffFile", series: "TiffPageSeries") -> None:
+    for page in series.pages:
+        if page is None:
+            raise ValueError(f"{DAMAGED}: pages are missing")
+        ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
+        if page.parent is file and max(ends, default=0) > file.filehandle.size:
+            raise ValueError(f"{DAMAGED}: its pixels run past the end of the file")
+
+
+def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
+    # Pages that were written one by one are a stack all the same. Others are separate pictures.
+    first = file.series[0]
+    parts = [s for s in file.series if (s.shape, s.dtype) == (first.shape, first.dtype)]
+    if len(parts) == 1 and not set(request.axes or first.axes) - set(SPACE + CHANNELS):
+        parts = [file.series[request.frame_among(len(file.series))]]
+        request = replace(request, frame=None)
+    for part in parts:
+        _check_whole(file, part)
+    page, shape, axes = parts[0].keyframe, parts[0].shape, parts[0].axes
+    if len(parts) > 1:
+        shape, axes = (len(parts), *shape), "I" + axes
+    layout = request.layout(shape, axes)
+    request.admit(shape, first.dtype.itemsize)
+    stored = np.stack([part.asarray() for part in parts]) if parts[1:] else parts[0].asarray()
+    pixels, channel_axis = layout.apply(stored)
+    pixels = (
+        pixels[..., np.newaxis] if channel_axis is None else np.moveaxis(pixels, channel_axis, -1)
+    )
+    orientation = page.tags.valueof("Orientation", 1)
+    pixels = upright(pixels, orientation, pixels.ndim - 3)
+
+    mask = None
+    if (
+        page.extrasamples
+        and page.extrasamples[-1] != 0
+        and pixels.shape[-1] == page.samplesperpixel
+    ):
+        pixels, mask = _without_alpha(pixels, is_premultiplied=page.extrasamples[-1] == 1)
+    pixels = _as_shown(pixels, page, keep_indices=file.is_imagej)
+    is_color = page.photometric.name[:3] != "MIN" and pixels.shape[-1] in (3, 4)
+    sizes = _pixel_sizes(file, page)
+    if orientation > 4 and sizes:
+        sizes["X"], sizes["Y"] = sizes["Y"], sizes["X"]
+    image = StoredImage(
+        pixels[..., 0] if pixels.shape[-1] == 1 else pixels,
+        mask=mask,
+        channel_axis=None if pixels.shape[-1] == 1 else -1,
+        channel_order="rgb" if is_color else "bands",
+        spacing=[sizes[axis] for axis in layout.spatial_axes] if sizes else None,
+    )
+    if page.photometric.name == "RGB" and page.bitspersample not in (8, 16, 32, 64):
+        image.bit_depth = int(np.max(page.bitspersample))
+    return image
+
+
+def _without_alpha(pixels: Array, is_premultiplied: bool) -> tuple[Array, Array | None]:
+    colors, alpha = pixels[..., :-1], pixels[..., -1:]
+    visible = alpha > 0
+    if is_premultiplied:
+        gains = np.float32(full_scale(pixels.dtype)) / np.where(visible, alpha, np.float32(1))
+        colors = like_stored(colors * gains, pixels.dtype)
+    return colors, None if visible.all() else visible[..., 0]
+
+
+def _as_shown(pixels: Array, page: "TiffPage", keep_indices: bool) -> Array:
+    """ImageJ's palettes only tint measured values, so it keeps them."""
+    kind = page.photometric.name
+    if kind == "MINISWHITE":
+        top = 1 if pixels.dtype.kind in "bf" else 2**page.bitspersample - 1
+        return np.asarray(top - pixels, pixels.dtype)
+    if kind == "PALETTE" and page.colormap is not None and not keep_indices:
+        colors = page.colormap.T
+        if not (colors % 256 * (colors % 257 != 0)).any():  # 8 bits, stored in 16
+            colors = (colors >> 8).astype(np.uint8)
+        return colors.take(pixels[..., 0], axis=0)
+    if kind == "SEPARATED" and pixels.shape[-1] == 4:
+        return from_cmyk(pixels, page.iccprofile)
+    if kind == "CIELAB" and pixels.shape[-1] == 3:
+        return from_lab(np.ascontiguousarray(pixels))
+    if kind not in ("MINISBLACK", "RGB", "YCBCR", "PALETTE"):
+        raise ValueError(f"its colours are stored as {kind}, which is not supported")
+    return pixels
+
+
+def _pixel_sizes(file: "TiffFile", page: "TiffPage") -> dict[str, float]:
+    """From a microscope's metadata. Other resolutions are about printing."""
+    if file.ome_metadata:
+        from xml.etree import ElementTree
+
+        found = ElementTree.fromstring(file.ome_metadata).find(".//{*}Pixels")
+        fields = {} if found is None else found.attrib
+        micrometres = {"nm": 1e-3, "mm": 1e3, "cm": 1e4, "m": 1e6, "Å": 1e-4}
+        sizes = {
+            axis: float(fields.get(f"PhysicalSize{axis}", 1))
+            * micrometres.get(fields.get(f"PhysicalSize{axis}Unit", ""), 1)
+            for axis in SPACE
+        }
+    else:
+        metadata = file.imagej_metadata or (file.shaped_metadata or [{}])[0]
+        if not (file.is_imagej or isinstance(metadata.get("spacing"), float)):
+            return {}
+        x, y = (1 / (per_unit or 1) for per_unit in page.resolution)
+        sizes = {"Z": abs(float(metadata.get("spacing", 1))), "Y": y, "X": x}
+    return sizes if all(sizes.values()) else {}
+
+
+def write(
+    path: Path, pixels: Any, is_color: bool, has_alpha: bool, spacing: tuple[float, ...] | None
+) -> None:
+    """From channels last. A picture is read in strips, so it may be an array on disk."""
+    import tifffile
+
+    *grid, n_channels = pixels.shape
+    n_extra = n_channels - (3 if is_color else 1)
+    options: dict[str, Any] = {
+        "shape": pixels.shape if n_channels > 1 else grid,
+        "dtype": pixels.dtype,
+        "photometric": "rgb" if is_color else "minisblack",
+        "planarconfig": "contig" if n_channels > 1 else None,
+        "extrasamples": [0] * (n_extra - has_alpha) + [2] * has_alpha,
+        "compression": "zlib",
+        "compressionargs": {"level": 1},
+        "bigtiff": pixels.nbytes > 2**31,
+        "buffersize": 2**25,
+        "metadata": {"axes": SPACE[-len(grid) :] + "S" * (n_channels > 1)},
+    }
+    if spacing is not None:
+        options["resolution"] = (1 / spacing[-1], 1 / spacing[-2])
+        options["metadata"]["spacing"] = spacing[0] if len(grid) == 3 else 1.0
+    if len(grid) == 2 and not (isinstance(pixels, np.ndarray) and max(grid) <= 4 * TILE):
+        tifffile.imwrite(path, _tiles(pixels), tile=(TILE, TILE), **options)
+    else:
+        tifffile.imwrite(path, np.reshape(pixels[...], options["shape"]), **options)
+
+
+def _tiles(pixels: Any) -> Iterator[Array]:
+    for top in range(0, pixels.shape[0], TILE):
+        strip = pixels[top : top + TILE]
+        for left in range(0, pixels.shape[1], TILE):
+            yield strip[:, left : left + TILE]
