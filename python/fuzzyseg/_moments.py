@@ -28,7 +28,7 @@ def shapes_of(labels: Labels, count: int, spacing: Sequence[float]) -> Shapes:
         found["center"][:, -ndim:] * spacing,
         np.sqrt((ndim + 2) * np.maximum(variances[:, ::-1], 0)),
         half_turn(np.arctan2(axes[:, -1, -1], axes[:, -2, -1])),
-        found["touches_border"][:, -ndim:].any(axis=1),
+        np.asarray(found["touches_border"][:, -ndim:].any(axis=1)),
     )
 
 

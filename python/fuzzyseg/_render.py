@@ -35,13 +35,13 @@ def as_rgb(image: Image) -> Array:
     n_channels = pixels.shape[-1]
     pixels = pixels[..., : 3 if n_channels > 2 else 1]
     pixels = pixels[..., ::-1] if image.channel_order == "bgr" else pixels
-    valid = np.isfinite(pixels).all(axis=-1)
+    valid = np.asarray(np.isfinite(pixels).all(axis=-1))
     if image.mask is not None:
         valid &= middle_slice(image.mask)
     is_bands = image.channel_order == "bands" and n_channels > 1
     if pixels.dtype != np.uint8 or is_bands:
         pixels = _stretched(pixels, valid, is_bands)
-    return np.broadcast_to(pixels, (*valid.shape, 3)) * valid[..., np.newaxis]
+    return np.asarray(np.broadcast_to(pixels, (*valid.shape, 3)) * valid[..., np.newaxis])
 
 
 def _stretched(pixels: Array, valid: Array, one_by_one: bool) -> Array:

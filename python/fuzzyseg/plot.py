@@ -85,7 +85,8 @@ def shapes(
         places = _checks.finite_array("points", points)
         _checks.has_shape("points", places, (len(result.labels), 2))
         colors = np.vstack([palette, (0.7, 0.7, 0.7)])[result.labels]  # noise is -1
-        ax.scatter(*places.T[across], s=4, c=colors)
+        x, y = places.T[across]
+        ax.scatter(x, y, s=4, c=colors)
     if isinstance(result, RingClustering | RingObjects):
         semi_axes, angles = np.column_stack([result.radii] * 2), np.zeros(len(result.radii))
     else:
@@ -131,7 +132,7 @@ def _one(ax: Axes | None) -> Axes:
 
 def _several(axes: Sequence[Axes] | None, count: int, inches: float = 3) -> list[Axes]:
     if axes is not None:
-        panels = np.array(axes, object).ravel().tolist()
+        panels: list[Axes] = np.array(axes, object).ravel().tolist()
         if len(panels) != count:
             raise ValueError(f"axes must hold {count} panels, got {len(panels)}")
         return panels

@@ -169,7 +169,7 @@ def test_sums_of_chunks_add_up():
     X, _, centers = blobs(3, 2, 100)
     kind = _core.Kind.center
     sums = sum(
-        _core.accumulate(chunk, Model(kind, 2), centers, 0) for chunk in np.array_split(X, 7)
+        _core.accumulate(chunk, None, Model(kind, 2), centers, 0) for chunk in np.array_split(X, 7)
     )
     assert_allclose(_core.update(Model(kind), 2, centers, sums), twins.fcm_step(X, centers, 2))
 

@@ -17,7 +17,7 @@ CELL_WIDTH = 320
 GAP = 10
 CAPTION_HEIGHT = 24
 WARM_UP_SECONDS = 1
-WHITE = np.uint8([255, 255, 255])
+WHITE = np.full(3, 255, np.uint8)
 
 
 class Panel(NamedTuple):

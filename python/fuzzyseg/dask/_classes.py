@@ -115,7 +115,7 @@ def fcm(
     warn_unless_all_used(count, len(fit.prototypes), len(classes), centers_coincide(fit, *summary))
 
     margins = [margin_for_strays(fitted)] * 3
-    labels = tiles.as_given(tiles.map(_label, margins, fitted, classes, dtype=np.int32))[..., 0]
+    labels = tiles.labels_as_given(tiles.map(_label, margins, fitted, classes, dtype=np.int32))
     if not full_output:
         return labels
     shares = tiles.map(_share, margins, fitted, classes, channels=len(classes), dtype=np.float32)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import dask
 import dask.array as da
 import numpy as np
+from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -57,7 +57,9 @@ def mean_shift_filter(
     shift = MeanShift.checked(scene, spatial_radius, range_radius, kernel, max_iter, tol)
     tiles, job = _start(scene, shift, color_space)
     channels = scene.channels_last(scene.data).shape[-1]
-    filtered = tiles.map(_filter, job.margins, job, channels=channels, dtype=scene.data.dtype)
+    filtered: da.Array = tiles.map(
+        _filter, job.margins, job, channels=channels, dtype=scene.data.dtype
+    )
     if scene.channel_axis is None:
         filtered = filtered[..., 0]
     else:
@@ -65,7 +67,7 @@ def mean_shift_filter(
     chunked: Any = scene.data
     filtered = filtered.rechunk(chunked.chunks)
     meta = da.utils.meta_from_array(chunked)
-    if isinstance(meta, np.ma.MaskedArray):
+    if isinstance(meta, np.ma.MaskedArray) and not isinstance(image, Image):
         filtered = da.map_blocks(masked_like, chunked, filtered, meta=meta)
     return filtered
 
@@ -92,7 +94,7 @@ def mean_shift(
     shift = MeanShift.checked(scene, spatial_radius, range_radius, kernel, max_iter, tol)
     tiles, job = _start(scene, shift, color_space)
     found = tiles.map(_find_regions, job.margins, job, min_size, False)
-    tables = dask.delayed(_stitch)(blocks_of(found), job, min_size)
+    tables = delayed(_stitch)(blocks_of(found), job, min_size)
     return _labels(tiles, found, tables)
 
 
@@ -119,7 +121,7 @@ def mean_shift_kmeans(
     shift = MeanShift.checked(scene, spatial_radius, range_radius, kernel, max_iter, tol)
     tiles, job = _start(scene, shift, color_space)
     found = tiles.map(_find_regions, job.margins, job, min_size, True)
-    tables = dask.delayed(_classify)(blocks_of(found), job, min_size, count, driver)
+    tables = delayed(_classify)(blocks_of(found), job, min_size, count, driver)
     return _labels(tiles, found, tables)
 
 
@@ -179,7 +181,7 @@ def _classify(
     tables = _stitch(found, job, min_size)
     regions = np.concatenate(tables) - 1
 
-    def reduced(parts: Sequence[Floats]) -> tuple[Floats, Floats]:
+    def reduced(parts: Sequence[Floats]) -> tuple[Array, Floats]:
         rows = (np.concatenate(row) for row in zip(*parts, strict=True))
         areas, *sums = (np.bincount(regions, row) for row in rows)
         return areas, np.array(sums) / areas
@@ -189,7 +191,7 @@ def _classify(
     return [classes[table - 1] for table in tables]
 
 
-def _labels(tiles: Tiles, found: Any, tables: Any) -> Any:
+def _labels(tiles: Tiles, found: Any, tables: Any) -> da.Array:
     layout, ndim = tiles.layout, found.ndim - 1
 
     def paint(part: Found, tables: list[Labels], block_id: tuple[int, ...] = ()) -> Labels:
@@ -198,4 +200,4 @@ def _labels(tiles: Tiles, found: Any, tables: Any) -> Any:
         return part.piece.painted(table, (*layout.shape(index)[-ndim:], 1))
 
     meta = np.empty((0,) * found.ndim, np.int32)
-    return tiles.as_given(da.map_blocks(paint, found, tables, dtype=np.int32, meta=meta))[..., 0]
+    return tiles.labels_as_given(da.map_blocks(paint, found, tables, dtype=np.int32, meta=meta))

@@ -46,7 +46,7 @@ def piece_of(
         for end in (0, -1)
         if sides[end]
     }
-    packed = bytes(imagecodecs.zstd_encode(labels.data.cast("B"), level=1))
+    packed = bytes(imagecodecs.zstd_encode(labels.tobytes(), level=1))
     return Piece(packed, regions, edges, faces), labels
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import dask
 import dask.array as da
 import numpy as np
 from dask.array.overlap import ensure_minimum_chunksize, overlap
+from dask.base import compute
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks
@@ -70,7 +70,7 @@ class Tile:
 
     def own(self, array: Array) -> Array:
         """Of an array whose last axes are the grid."""
-        return array[..., *self.core]
+        return array[(slice(None),) * (array.ndim - 3) + self.core]
 
 
 class Tiles:
@@ -126,11 +126,16 @@ class Tiles:
 
     def gather(self, function: Callable[..., Result], margin: int, *arguments: Any) -> list[Result]:
         """Compute function(tile, *arguments) for each tile, in the order of `numpy.ndindex`."""
-        return list(dask.compute(*blocks_of(self.map(function, (margin,) * 3, *arguments))))
+        return list(compute(*blocks_of(self.map(function, (margin,) * 3, *arguments))))
 
-    def as_given(self, array: Any) -> Any:
+    def as_given(self, array: Any) -> da.Array:
         """A channels-last result, in the chunks that the scene came in."""
-        return array.rechunk((*self.given_chunks, -1))
+        result: da.Array = array.rechunk((*self.given_chunks, -1))
+        return result
+
+    def labels_as_given(self, array: Any) -> da.Array:
+        labels: da.Array = self.as_given(array)[..., 0]
+        return labels
 
 
 def blocks_of(array: Any) -> list[Any]:

@@ -29,8 +29,8 @@ def read_zarr(request: Request) -> StoredImage:
         names = ", ".join(sorted(array.array_keys()))
         raise ValueError(f"it is a group: name one of its arrays ({names})")
     attributes: dict[str, Any] = dict(array.attrs)
-    names = getattr(array.metadata, "dimension_names", None) or attributes.get("_ARRAY_DIMENSIONS")
-    axes = "".join(AXIS_NAMES.get(str(name).lower(), "Q") for name in names or ())
+    named = getattr(array.metadata, "dimension_names", None) or attributes.get("_ARRAY_DIMENSIONS")
+    axes = "".join(AXIS_NAMES.get(str(name).lower(), "Q") for name in named or ())
     image = _image_of(array, axes if "X" in axes else None, request)
     if "spatial:transform" in attributes:
         with extra("geo", "a georeferenced Zarr"):

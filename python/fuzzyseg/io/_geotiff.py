@@ -47,7 +47,7 @@ class Bands:
     ndim = 3
 
     def __getitem__(self, index: tuple[slice, ...]) -> Array:
-        window = [part.indices(n)[:2] for part, n in zip(index[1:], self.shape[1:], strict=True)]
+        window = tuple(p.indices(n)[:2] for p, n in zip(index[1:], self.shape[1:], strict=True))
         with opened(self.path) as dataset:
             values: Array = getattr(dataset, self.reader)(self.indexes, window=window)
         return (values if self.palette is None else self.palette[:, values[0]])[index[0]]
@@ -71,7 +71,7 @@ def read(request: Request) -> StoredImage:
         indexes, order = _bands_in_order(tags)
         palette = _palette(dataset) if tags[1] == "palette" else None
         dtype = np.dtype(dataset.dtypes[0] if palette is None else np.uint8)
-        shape = (len(indexes) if palette is None else 3, *dataset.shape)
+        shape = (len(indexes) if palette is None else 3, dataset.height, dataset.width)
         data = Bands(request.path, indexes, shape, dtype, palette=palette).array(request)
         mask = _mask_band(request.path, dataset, tags)
         image = StoredImage(

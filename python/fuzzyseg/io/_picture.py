@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -53,10 +53,11 @@ def _decoded(picture: "ImageFile", path: Path, n_frames: int) -> Array:
         decode = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.jpeg2k_decode
         return np.asarray(decode(path.read_bytes()))
     if picture.format == "PPM" and picture.mode == "RGB" and picture.tile[0].codec_name == "ppm":
-        _, _, offset, (_, top) = picture.tile[0]  # type: ignore[misc, str-unpack]
+        tile: Any = picture.tile[0]
+        offset, top = tile.offset, tile.args[-1]
         if top > 255:
             values = np.fromfile(path, ">u2", 3 * picture.width * picture.height, offset=offset)
-            scaled: Array = np.rint(values * np.float32(65535 / top)).astype(np.uint16)
+            scaled: Array = np.rint(values * (65535 / top)).astype(np.uint16)
             return scaled.reshape(picture.height, picture.width, 3)
     if picture.mode == "CMYK":
         return from_cmyk(np.array(picture), picture.info.get("icc_profile"))
@@ -87,6 +88,7 @@ def write(path: Path, pixels: Array) -> None:
     import imagecodecs
 
     pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
+    pixels = pixels[..., 0] if pixels.shape[-1] == 1 else pixels
     pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
     if path.suffix == ".png":
         path.write_bytes(imagecodecs.png_encode(pixels, level=2))

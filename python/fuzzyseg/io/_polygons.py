@@ -28,7 +28,7 @@ def polygons(labels: ArrayLike, *, like: Image | None = None) -> dict[str, Any]:
     georeferenced, points are WGS84 longitude and latitude. Otherwise they are column and row,
     from the picture's top left corner.
     """
-    array = _checks.label_image("labels", labels, like and like.spatial_shape)
+    array = _checks.label_image("labels", labels, like.spatial_shape if like else None)
     scene = check_mappable(array.ndim, like)
     from rasterio.features import shapes
 

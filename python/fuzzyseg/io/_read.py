@@ -39,7 +39,7 @@ def read_image(
 ) -> StoredImage:
     """Read a picture as a viewer shows it and at its full depth, or a scene or a volume.
 
-    Transparent pixels and nodata become the mask. A file that cannot be decoded raises `ValueError`.
+    Transparent pixels and nodata become the mask. What cannot be decoded is a `ValueError`.
 
     Parameters
     ----------

@@ -16,8 +16,8 @@ SPACE, CHANNELS = "ZYX", "CS"
 class Layout(NamedTuple):
     """How the stored axes become an image's."""
 
-    index: tuple[int | slice, ...]
-    axes: str  # those that the index keeps
+    selection: tuple[int | slice, ...]
+    axes: str  # those that the selection keeps
 
     @property
     def spatial_axes(self) -> str:
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
     def apply(self, array: Array) -> tuple[Array, int | None]:
         """The data and its channel axis."""
-        array = array[self.index]
+        array = array[self.selection]
         channels = [place for place, axis in enumerate(self.axes) if axis in CHANNELS]
         if len(channels) < 2:
             return array, channels[0] if channels else None

@@ -37,16 +37,20 @@ def read(request: Request) -> StoredImage | None:
             if not file.series:
                 raise ValueError(DAMAGED)
             page = file.series[0].keyframe
-            is_plain = page.photometric.name in ("MINISBLACK", "RGB")
+            is_plain = _kind(page) in ("MINISBLACK", "RGB")
             is_scene = len(file.series) == 1 and file.series[0].size == page.size
             _check_whole(file, file.series[0])
             if is_scene and any(tag in page.tags for tag in GEO_TAGS):
                 return _geotiff.read(request)
             if is_scene and request.chunks and is_plain and page.tags.valueof(274, 1) == 1:
                 return _geotiff.read(request)  # which can read a window
-            if page.photometric.name == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
+            if _kind(page) == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
                 return None
             return _read_stack(file, request)
+
+
+def _kind(page: "TiffPage") -> str:
+    return str(getattr(page.photometric, "name", page.photometric))
 
 
 @contextmanager
@@ -108,7 +112,7 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     ):
         pixels, mask = _without_alpha(pixels, is_premultiplied=page.extrasamples[-1] == 1)
     pixels = _as_shown(pixels, page, keep_indices=file.is_imagej)
-    is_color = page.photometric.name[:3] != "MIN" and pixels.shape[-1] in (3, 4)
+    is_color = _kind(page)[:3] != "MIN" and pixels.shape[-1] in (3, 4)
     sizes = _pixel_sizes(file, page)
     if orientation > 4 and sizes:
         sizes["X"], sizes["Y"] = sizes["Y"], sizes["X"]
@@ -119,7 +123,7 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
         channel_order="rgb" if is_color else "bands",
         spacing=[sizes[axis] for axis in layout.spatial_axes] if sizes else None,
     )
-    if page.photometric.name == "RGB" and page.bitspersample not in (8, 16, 32, 64):
+    if _kind(page) == "RGB" and page.bitspersample not in (8, 16, 32, 64):
         image.bit_depth = int(np.max(page.bitspersample))
     return image
 
@@ -135,7 +139,7 @@ def _without_alpha(pixels: Array, is_premultiplied: bool) -> tuple[Array, Array 
 
 def _as_shown(pixels: Array, page: "TiffPage", keep_indices: bool) -> Array:
     """ImageJ's palettes only tint measured values, so it keeps them."""
-    kind = page.photometric.name
+    kind = _kind(page)
     if kind == "MINISWHITE":
         top = 1 if pixels.dtype.kind in "bf" else 2**page.bitspersample - 1
         return np.asarray(top - pixels, pixels.dtype)
@@ -184,7 +188,7 @@ def write(
     *grid, n_channels = pixels.shape
     n_extra = n_channels - (3 if is_color else 1)
     options: dict[str, Any] = {
-        "shape": pixels.shape if n_channels > 1 else grid,
+        "shape": pixels.shape if n_channels > 1 else tuple(grid),
         "dtype": pixels.dtype,
         "photometric": "rgb" if is_color else "minisblack",
         "planarconfig": "contig" if n_channels > 1 else None,

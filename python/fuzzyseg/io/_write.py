@@ -32,9 +32,9 @@ def write_labels(
     Parameters
     ----------
     path : ends in .png (pictures of up to 65,535 labels), .tif, .nii, .nii.gz, .npy or .zarr.
-    labels : 2-D or 3-D, and not negative. A Dask array is streamed to Zarr, or as a picture to TIFF.
-    like : the image that was segmented. TIFF and Zarr take its georeferencing, and NIfTI its affine.
-        Its own file is never replaced.
+    labels : 2-D or 3-D, and not negative. A Dask array is streamed to Zarr, or if 2-D to TIFF.
+    like : the image that was segmented. TIFF and Zarr take its georeferencing, and NIfTI its
+        affine. Its own file is never replaced.
     overwrite : replace an existing file, which is otherwise an error.
     """
     with drafted(Path(path), LABEL_SUFFIXES, overwrite, like) as draft:
@@ -42,7 +42,7 @@ def write_labels(
         array = _checks.lazy_array("labels", labels) if streams else _narrowest(labels)
         if array.ndim not in (2, 3):
             raise ValueError(f"labels must have 2 or 3 dimensions, got shape {array.shape}")
-        _checks.has_shape("labels", array, like and like.spatial_shape)
+        _checks.has_shape("labels", array, like.spatial_shape if like else None)
         if draft.suffix == ".png" and (array.ndim == 3 or array.itemsize > 2):
             raise ValueError(
                 f"PNG holds 2-D labels up to 65535, got shape {array.shape} and maximum "

@@ -1,0 +1,154 @@
+"""Labels, images, tables and polygons in files."""
+
+import json
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pandas
+import pytest
+import rasterio
+import rasterio.features
+import rasterio.warp
+from numpy.testing import assert_allclose, assert_array_equal
+from skimage.measure import regionprops_table
+
+import datasets
+import fuzzyseg as fs
+from samples import PLACE, discs, photo, write_scene
+
+PHOTO = photo()
+pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        ("a.png", 255),
+        ("a.png", 65535),
+        *((f"a.{kind}", 70000) for kind in ("tif", "npy", "nii.gz", "zarr")),
+    ],
+)
+def test_labels_come_back(name, top):
+    labels = np.array([[0, 1, top]] * 2, np.int32)
+    fs.io.write_labels(name, labels)
+    assert_array_equal(fs.io.read_image(name).data, labels)
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "error"),
+    [
+        ("a.jpg", [[1]], ValueError),
+        ("a.png", [[70000]], ValueError),
+        ("a.npy", [[-1]], ValueError),
+        ("photo.png", [[1]], FileExistsError),
+    ],
+)
+def test_writes_that_would_lose_data_are_refused(name, labels, error, tmp_path):
+    with pytest.raises(error):
+        fs.io.write_labels(name, labels)
+    assert [path.name for path in tmp_path.iterdir()] == ["photo.png"]
+    assert_array_equal(fs.io.read_image("photo.png").data, PHOTO)
+
+
+def test_the_input_is_never_replaced():
+    image = fs.io.read_image("photo.png")
+    Path("link.png").symlink_to("photo.png")
+    for name in ("photo.png", "link.png"):
+        with pytest.raises(ValueError, match="must not be an input"):
+            fs.io.write_labels(name, PHOTO[..., 0], like=image, overwrite=True)
+
+
+def test_a_failed_write_keeps_the_old_file(monkeypatch, tmp_path):
+    def fill_the_disk(path, _):
+        path.write_bytes(b"half")
+        raise OSError("No space left on device")
+
+    fs.io.write_labels("a.npy", [[1]])
+    monkeypatch.setattr(np, "save", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        fs.io.write_labels("a.npy", [[2]], overwrite=True)
+    assert np.load("a.npy") == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "photo.png"]
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize("channels", [0, slice(None)])
+def test_images_keep_their_depth_and_mask(name, channels):
+    image = fs.Image(PHOTO[..., channels] * np.uint16(251), mask=PHOTO[..., 0] > 30)
+    fs.io.write_image(name, image)
+    assert_array_equal(fs.io.read_image(name).data, image.data)
+    assert_array_equal(fs.io.read_image(name).mask, image.mask)
+    with pytest.raises(ValueError, match="cannot hold"):
+        fs.io.write_image("a.jpg", image)
+
+
+def test_anisotropic_nifti_round_trip():
+    affine = np.array([[0, -0.5, 0, 9], [0.8, 0, 0, -4], [0, 0, 3, 1], [0, 0, 0, 1]])
+    volume = np.random.default_rng(0).normal(size=(12, 10, 3)).astype(np.float32)
+    volume[2:5] += 20
+    nibabel.save(nibabel.Nifti1Image(volume, affine), "in.nii.gz")
+    image = fs.io.read_image("in.nii.gz")
+    assert_allclose(image.spacing, (0.8, 0.5, 3))
+    labels = fs.kmeans(image, 2)
+    fs.io.write_labels("out.NII.GZ", labels, like=image)
+    Path("out.NII.GZ").rename("out.nii.gz")
+    back = nibabel.load("out.nii.gz")
+    assert_array_equal(back.dataobj, 1 + (volume > 10))
+    assert_allclose(back.affine, affine)
+    assert_allclose(back.header.get_zooms(), (0.8, 0.5, 3))
+    fs.io.write_table("a.csv", labels, image)
+    assert_allclose(
+        pandas.read_csv("a.csv").loc[1, ["x", "y", "z"]].tolist(),
+        (affine @ (3, 4.5, 1, 1))[:3],
+        1e-6,
+    )
+    fs.io.write_labels("out.tif", labels, like=image)
+    assert_array_equal(fs.io.read_image("out.tif").data, labels)
+    assert_allclose(fs.io.read_image("out.tif").spacing, image.spacing, 1e-6)
+
+
+@pytest.mark.data("satellite")
+@pytest.mark.parametrize("name", ["l8_B2-B7_stack.tif", "RGB.byte.tif", "RGBA.uint16.tif"])
+def test_labels_keep_a_scenes_georeferencing(name):
+    path = datasets.folder("satellite") / name
+    image = fs.io.read_image(path)
+    labels = fs.mean_shift(image)
+    fs.io.write_labels("a.tif", labels, like=image)
+    with rasterio.open(path) as scene, rasterio.open("a.tif") as back:
+        assert (back.crs, back.transform, back.nodata) == (scene.crs, scene.transform, 0)
+        assert_array_equal(back.read(1), labels)
+        assert (labels > 0).any()
+        # One empty band leaves a spectrum unknown, but is an ordinary value in a colour.
+        in_all_bands = scene.read_masks().all(axis=0)
+        assert_array_equal(labels > 0, in_all_bands if "l8" in name else scene.dataset_mask() > 0)
+
+
+def test_the_table_agrees_with_regionprops():
+    labels = fs.mean_shift(PHOTO)
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0))
+    fs.io.write_table("a.csv", labels, fs.io.read_image("in.tif"))
+    table = pandas.read_csv("a.csv")
+    expected = regionprops_table(labels, PHOTO, ["area", "centroid", "intensity_mean"])
+    assert_array_equal(table["size"], expected["area"])
+    assert_allclose(table["physical_size"], 600 * expected["area"])
+    assert_allclose(table["mean_2"], expected["intensity_mean-2"])
+    places = rasterio.transform.xy(PLACE, expected["centroid-0"], expected["centroid-1"])
+    assert_allclose([table["x"], table["y"]], places)
+
+
+@pytest.mark.parametrize("on_a_map", [False, True])
+def test_polygons_draw_back_to_the_labels(on_a_map):
+    labels = 7 * discs(PHOTO.shape[:2], (30, 30, 25))
+    labels[25:35, 25:35], labels[28:30, 28:30], labels[0], labels[59, 66] = 0, 3, 900, 3
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0))
+    fs.io.write_polygons("a.geojson", labels, like=fs.io.read_image("in.tif") if on_a_map else None)
+    features = json.loads(Path("a.geojson").read_text())["features"]
+    outlines = {item["properties"]["label"]: item["geometry"] for item in features}
+    assert (list(outlines), len(outlines[7]["coordinates"])) == ([3, 7, 900], 2)
+    place = PLACE if on_a_map else rasterio.Affine(1, 0, 0, 0, 1, 1e-9)
+    if on_a_map:
+        assert_allclose(outlines[7]["coordinates"][0][0], (15.0, 45.1), atol=0.1)
+        outlines = {n: rasterio.warp.transform_geom(4326, 32633, of) for n, of in outlines.items()}
+    pairs = [(outline, label) for label, outline in outlines.items()]
+    assert_array_equal(rasterio.features.rasterize(pairs, labels.shape, transform=place), labels)
