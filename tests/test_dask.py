@@ -122,6 +122,13 @@ def test_fcm_reduces_to_the_whole_fit(options):
     assert (lazy.labels.compute() == whole.labels).mean() > 0.998
 
 
+def test_each_tile_is_segmented_once(monkeypatch, tmp_path):
+    calls, label_tile = [], fs._core.label_tile
+    monkeypatch.setattr(fs._core, "label_tile", lambda *a: calls.append(1) or label_tile(*a))
+    fs.io.write_labels(tmp_path / "a.tif", fs.dask.mean_shift(da.from_array(PHOTO, 40), 2))
+    assert len(calls) == 4
+
+
 def die_once(block, flag):
     if flag.exists():
         flag.unlink()

@@ -1,14 +1,14 @@
 """Mean shift on tiles, with the result that the whole scene would give in memory."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
-from dask.delayed import delayed
+from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -29,7 +29,7 @@ from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Labels
 from fuzzyseg.cluster._driver import Driver
 from fuzzyseg.dask._settle import MARGIN, measure_scale, prepared_tile, settle
 from fuzzyseg.dask._stitch import Piece, piece_of, stitch
-from fuzzyseg.dask._tiles import Layout, Tile, Tiles, as_scene, blocks_of, three_axes
+from fuzzyseg.dask._tiles import Layout, Tile, Tiles, as_scene
 
 
 def mean_shift_filter(
@@ -94,8 +94,7 @@ def mean_shift(
     shift = MeanShift.checked(scene, spatial_radius, range_radius, kernel, max_iter, tol)
     tiles, job = _start(scene, shift, color_space)
     found = tiles.map(_find_regions, job.margins, job, min_size, False)
-    tables = delayed(_stitch)(blocks_of(found), job, min_size)
-    return _labels(tiles, found, tables)
+    return _labels(tiles, found, partial(_stitch, job, min_size))
 
 
 def mean_shift_kmeans(
@@ -121,8 +120,7 @@ def mean_shift_kmeans(
     shift = MeanShift.checked(scene, spatial_radius, range_radius, kernel, max_iter, tol)
     tiles, job = _start(scene, shift, color_space)
     found = tiles.map(_find_regions, job.margins, job, min_size, True)
-    tables = delayed(_classify)(blocks_of(found), job, min_size, count, driver)
-    return _labels(tiles, found, tables)
+    return _labels(tiles, found, partial(_classify, job, min_size, count, driver))
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,14 +169,14 @@ def _find_regions(tile: Tile, job: Job, min_size: int, with_sums: bool) -> Found
     return Found(piece, sums)
 
 
-def _stitch(found: Sequence[Found], job: Job, min_size: int) -> list[Labels]:
+def _stitch(job: Job, min_size: int, found: Sequence[Found]) -> list[Labels]:
     return stitch([part.piece for part in found], job.layout, AGREEMENT * job.radius, min_size)
 
 
 def _classify(
-    found: Sequence[Found], job: Job, min_size: int, count: int, driver: Driver
+    job: Job, min_size: int, count: int, driver: Driver, found: Sequence[Found]
 ) -> list[Labels]:
-    tables = _stitch(found, job, min_size)
+    tables = _stitch(job, min_size, found)
     regions = np.concatenate(tables) - 1
 
     def reduced(parts: Sequence[Floats]) -> tuple[Array, Floats]:
@@ -191,13 +189,17 @@ def _classify(
     return [classes[table - 1] for table in tables]
 
 
-def _labels(tiles: Tiles, found: Any, tables: Any) -> da.Array:
-    layout, ndim = tiles.layout, found.ndim - 1
-
-    def paint(part: Found, tables: list[Labels], block_id: tuple[int, ...] = ()) -> Labels:
-        index = three_axes(block_id[:-1])
-        table = tables[np.ravel_multi_index(index, layout.counts)]
-        return part.piece.painted(table, (*layout.shape(index)[-ndim:], 1))
-
+def _labels(tiles: Tiles, found: Any, join: Callable[[list[Found]], list[Labels]]) -> da.Array:
+    """Plain tasks: Dask would fuse `map_blocks` with `found`, and so compute that twice."""
+    name, indexes = f"labels-{found.name}", list(np.ndindex(found.numblocks))
+    graph: dict[Any, Any] = {f"stitch-{name}": (join, [(found.name, *index) for index in indexes])}
+    for place, index in enumerate(indexes):
+        shape = [sizes[i] for sizes, i in zip(found.chunks, index, strict=True)]
+        graph[name, *index] = partial(_paint, place, shape), (found.name, *index), f"stitch-{name}"
+    layers = HighLevelGraph.from_collections(name, graph, [found])
     meta = np.empty((0,) * found.ndim, np.int32)
-    return tiles.labels_as_given(da.map_blocks(paint, found, tables, dtype=np.int32, meta=meta))
+    return tiles.labels_as_given(da.Array(layers, name, found.chunks, meta=meta))
+
+
+def _paint(place: int, shape: list[int], part: Found, tables: list[Labels]) -> Labels:
+    return part.piece.painted(tables[place], shape)
