@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import distributed
@@ -24,6 +25,12 @@ from report import print_setting, print_table, timed
 
 SIDE, CORNER, CHUNK, BLOCK = 10_980, 4096, 2048, 512
 NOISE = 40  # about the sensor's own, so that no two repeats are alike
+CASES = [
+    ("fcm", {"n_clusters": 5}),
+    ("mean_shift_kmeans", {"n_clusters": 5}),
+    ("mean_shift", {"range_radius": 60, "min_size": 10}),
+    ("mean_shift", {}),
+]
 
 
 def write_scene(path: Path, side: int) -> None:
@@ -87,16 +94,18 @@ def main() -> None:
         write_scene(scene, SIDE)
         write_scene(corner, CORNER)
         image, rows = fs.io.read_image(corner), []
-        for method, count in (("fcm", (5,)), ("mean_shift_kmeans", (5,)), ("mean_shift", ())):
-            options = "--method", method, *(("-n", *count) if count else ()), "-o", labels
-            call, _ = timed(lambda: getattr(fs, method)(image, *count))  # noqa: B023
-            whole, _ = run(corner, *options)
-            seconds, gigabytes = run(scene, *options, "--chunks", CHUNK)
+        for method, options in CASES:
+            flags = [f"--{name}={value}".replace("_", "-") for name, value in options.items()]
+            flags = [flag.replace("n-clusters", "count") for flag in flags]
+            call, _ = timed(partial(getattr(fs, method), image, **options))
+            whole, _ = run(corner, "--method", method, *flags, "-o", labels)
+            seconds, peak = run(scene, "--method", method, *flags, "-o", labels, "--chunks", CHUNK)
+            count = int(fs.io.read_image(labels, chunks=CHUNK).data.max())
             per_pixel = 1e9 * seconds / SIDE**2, 1e9 * whole / CORNER**2, 1e6 * call / CORNER**2
-            rows.append([method, f"{seconds:.1f}", f"{gigabytes:.2f}", *map(round, per_pixel)])
-        header = ["Method", "s", "Peak GB", "ns a pixel", "Command in memory", "Call in memory"]
+            figures = f"{count:,}", f"{seconds:.1f}", f"{peak:.2f}", *map(round, per_pixel)
+            rows.append([" ".join([method, *flags]), *figures])
+        header = ["Method", "Labels", "s", "Peak GB", "ns a pixel", "In memory", "The call alone"]
         print_table(f"{SIDE} × {SIDE} × 4 uint16, in chunks of {CHUNK}", header, rows)
-        print(f"\n{int(fs.io.read_image(labels, chunks=CHUNK).data.max()):,} regions")
         seconds = with_a_killed_worker(scene, other)
         print(f"With a killed worker: {seconds:.1f} s, same labels: {same_labels(labels, other)}")
 

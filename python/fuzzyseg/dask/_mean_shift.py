@@ -155,13 +155,14 @@ def _filter(tile: Tile, job: Job) -> Array:
 
 
 def _find_regions(tile: Tile, job: Job, min_size: int, with_sums: bool) -> Found:
-    prepared = prepared_tile(tile, job.scene)
-    modes = np.ascontiguousarray(tile.own(job.shift.modes(prepared, job.radius)))
-    if not with_sums:
-        del prepared
+    modes = np.ascontiguousarray(
+        tile.own(job.shift.modes(prepared_tile(tile, job.scene), job.radius))
+    )
     piece, labels = piece_of(modes, AGREEMENT * job.radius, min_size, job.layout, tile.index)
+    del modes
     sums = []
     if with_sums:
+        prepared = prepared_tile(tile, job.scene)  # again: that is quick, and lowers the peak
         versions = [prepared.tamed(), prepared.features]
         for features in versions[: 1 if job.scene.survey.fences is None else 2]:
             areas, means = _core.region_means(tile.own(features), labels, len(piece.regions), 1)
