@@ -204,3 +204,19 @@ def test_compare():
 def test_info():
     assert json.loads(run("info --json").stdout) == fs.info()
     assert f"shape: {PHOTO.shape}" in run("info photo.png").stdout
+
+
+def test_a_damaged_chunk_does_not_stop_the_others():
+    fs.io.write_image("bad.zarr", PHOTO)
+    Path("bad.zarr/c/0/0/0").write_text("damaged")
+    result = run("segment bad.zarr photo.png --chunks 32 -o run.v2/")
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 2)
+    assert_array_equal(read("run.v2/photo.tif"), fs.mean_shift(PHOTO))
+
+
+def test_an_overlay_of_a_scene_with_nodata():
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0).astype(np.int16), nodata=-9999)
+    assert run("segment in.tif --overlay a.tif").exit_code == 0
+    assert fs.io.read_image("a.tif").transform == PLACE
+    write_scene("far.tif", np.ones((1, *PHOTO.shape[:2]), "u1"), transform=rasterio.Affine.scale(9))
+    assert "elsewhere" in run("segment in.tif --mask far.tif").stderr

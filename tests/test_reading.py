@@ -1,5 +1,6 @@
 """Files read as viewers show them."""
 
+import os
 import struct
 import sys
 import zlib
@@ -17,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import datasets
 import fuzzyseg as fs
-from samples import photo, write_scene
+from samples import PLACE, photo, write_scene
 
 PHOTO = photo()
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")
@@ -219,3 +220,60 @@ def test_nodata_gets_no_label(dtype, nodata):
     image = fs.io.read_image("a.tif")
     assert_array_equal(fs.kmeans(image, 2) == 0, expected)
     assert_allclose(image.spacing, (30, 20))
+
+
+@pytest.mark.parametrize("chunks", [None, 32])
+@pytest.mark.parametrize("name", ["a.tif", os.fsdecode(b"caf\xe9.tif")])
+def test_a_scene_with_a_mask_and_overviews(chunks, name):
+    write_scene("b.tif", np.moveaxis(PHOTO, -1, 0))
+    with rasterio.open("b.tif", "r+") as dataset:
+        dataset.write_mask(PHOTO[..., 0] > 30)
+        dataset.build_overviews([5, 10])
+    image = fs.io.read_image(Path("b.tif").rename(name), chunks=chunks)
+    assert (image.crs, image.transform) == ("EPSG:32633", PLACE)
+    assert_array_equal(image.mask, PHOTO[..., 0] > 30)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (PHOTO, {}),
+        (PHOTO[..., 0], {"imagej": True, "resolution": (2, 1)}),
+        (PHOTO[..., 0] > 99, {}),
+        (np.dstack([PHOTO // 2, PHOTO[..., 0] // 2 + 128]), {"extrasamples": [1]}),
+        (np.dstack([PHOTO, PHOTO[..., 0]]), {"extrasamples": [2]}),
+    ],
+)
+def test_chunks_change_nothing(pixels, options):
+    tifffile.imwrite("a.tif", pixels, **options)
+    whole, lazy = fs.io.read_image("a.tif"), fs.io.read_image("a.tif", chunks=25)
+    assert_array_equal(lazy.data, whole.data)
+    assert_array_equal(lazy.mask, whole.mask)
+    assert (lazy.spacing, lazy.channel_order) == (whole.spacing, whole.channel_order)
+
+
+def test_labels_are_the_stored_numbers():
+    labels = PHOTO[..., 0] // 64
+    tifffile.imwrite("bool.tif", labels > 1)
+    assert_array_equal(fs.io.read_labels("bool.tif"), labels > 1)
+    picture = PIL.Image.fromarray(labels)
+    picture.putpalette([255, 255, 255, 0, 0, 0, 9, 0, 0, 9, 0, 0])
+    for name in ("a.png", "a.tif"):
+        picture.save(name)
+        assert_array_equal(fs.io.read_labels(name), labels)
+    picture.putpalette([255] * 3 + [0] * 3 + [7] * 3 + [3] * 3)
+    picture.save("grey.png")
+    assert_array_equal(fs.io.read_labels("grey.png"), np.take([255, 0, 7, 3], labels))
+
+
+def test_rarer_kinds():
+    PIL.Image.fromarray(PHOTO).convert("CMYK").save("a.jp2")
+    assert_array_equal(fs.io.read_image("a.jp2").data, PHOTO)
+    Path("a.ppm").write_text("P3 2 1 65535\n1 2 3 40000 50000 60000\n")
+    assert_array_equal(fs.io.read_image("a.ppm").data, [[[1, 2, 3], [40000, 50000, 60000]]])
+    pages = [PIL.Image.fromarray(page) for page in (PHOTO, PHOTO[::2], PHOTO[::-1])]
+    pages[0].save("a.tif", save_all=True, append_images=pages[1:])
+    for frame, page in enumerate(pages):
+        assert_array_equal(fs.io.read_image("a.tif", frame=frame).data, page)
+    fs.io.write_image("a.nii", PHOTO[..., 0])
+    assert_array_equal(fs.io.read_image(Path("a.nii").rename("b.Nii")).data, PHOTO[..., 0])

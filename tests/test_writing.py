@@ -10,6 +10,7 @@ import pytest
 import rasterio
 import rasterio.features
 import rasterio.warp
+import zarr
 from numpy.testing import assert_allclose, assert_array_equal
 from skimage.measure import regionprops_table
 
@@ -152,3 +153,21 @@ def test_polygons_draw_back_to_the_labels(on_a_map):
         outlines = {n: rasterio.warp.transform_geom(4326, 32633, of) for n, of in outlines.items()}
     pairs = [(outline, label) for label, outline in outlines.items()]
     assert_array_equal(rasterio.features.rasterize(pairs, labels.shape, transform=place), labels)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.zarr"])
+@pytest.mark.parametrize("dtype", ["i2", "f4"])
+def test_nodata_marks_just_the_mask(name, dtype):
+    write_scene("in.tif", np.array([[[0, 5, 7, 9]]] * 2, dtype), nodata=0)
+    scene = fs.io.read_image("in.tif", nodata=9)
+    fs.io.write_image(name, np.array([[[0, 0, 7, 9]], [[0, 5, 7, 9]]], dtype), like=scene)
+    back = fs.io.read_image(name)
+    assert back.mask.tolist() == [[False, True, True, False]]
+    assert_allclose(back.data[:, 0, 1:3], [[0, 7], [5, 7]], atol=1)
+
+
+def test_a_zarr_group_is_never_replaced():
+    zarr.create_group("a.zarr").create_array("raw", data=PHOTO)
+    with pytest.raises(IsADirectoryError, match="group"):
+        fs.io.write_labels("a.zarr", [[1]], overwrite=True)
+    assert_array_equal(fs.io.read_image("a.zarr/raw").data, PHOTO)

@@ -1,3 +1,3 @@
-from fuzzyseg.cli import main
+from fuzzyseg.cli import run
 
-main(prog_name="fuzzyseg")
+run()

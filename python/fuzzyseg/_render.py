@@ -22,16 +22,22 @@ _BRIGHT = np.array(
 COLORS = np.vstack([_BRIGHT, _BRIGHT * 0.6, _BRIGHT * 0.5 + 127]).astype(np.uint8)
 OUTLINE = np.array((255, 255, 0), np.uint8)
 SAMPLE_SIDE = 512
+SIDE_PER_STROKE = 900  # a large picture is seen shrunk, so its outlines are thicker
 
 
 def middle_slice(labels: Array) -> Array:
-    return labels if labels.ndim == 2 else labels[len(labels) // 2]
+    return labels[_middle(labels.shape)]
+
+
+def _middle(shape: tuple[int, ...]) -> tuple[int | slice, ...]:
+    """Along axis 0, unless the volume is flat along another."""
+    axis = shape.index(1) if 1 in shape else 0
+    return () if len(shape) == 2 else (*[slice(None)] * axis, shape[axis] // 2)
 
 
 def as_rgb(image: Image) -> Array:
     """8-bit pictures stay as they are. Others are stretched; bands one by one. No data is black."""
-    pixels = image.channels_last(image.data)
-    pixels = pixels if pixels.ndim == 3 else pixels[len(pixels) // 2]
+    pixels = image.channels_last(image.data)[_middle(image.spatial_shape)]
     n_channels = pixels.shape[-1]
     pixels = pixels[..., : 3 if n_channels > 2 else 1]
     pixels = pixels[..., ::-1] if image.channel_order == "bgr" else pixels
@@ -75,6 +81,9 @@ def outlined(rgb: Array, labels: Array, color: Array = OUTLINE) -> Array:
     edges = np.zeros(labels.shape, bool)
     edges[:-1] = labels[:-1] != labels[1:]
     edges[:, :-1] |= labels[:, :-1] != labels[:, 1:]
+    for _ in range(max(labels.shape) // SIDE_PER_STROKE):
+        edges[1:] |= edges[:-1]
+        edges[:, 1:] |= edges[:, :-1]
     result = rgb.copy()
     result[edges] = color
     return result

@@ -5,7 +5,7 @@ its middle slice along axis 0.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,7 @@ with extra("plot", "fuzzyseg.plot"):
 
 __all__ = ["fcre_stages", "labels", "memberships", "shapes"]
 
+Shaped: TypeAlias = RingClustering | EllipseClustering | RingObjects | EllipseObjects | SplitObjects
 _STYLES = {"outline": _render.outlined, "tint": _render.tinted, "mean": _render.in_mean_colors}
 _PANELS_A_ROW = 5
 
@@ -61,7 +62,7 @@ def memberships(
 
 
 def shapes(
-    result: RingClustering | EllipseClustering | RingObjects | EllipseObjects | SplitObjects,
+    result: Shaped,
     image: ImageLike | None = None,
     *,
     points: ArrayLike | None = None,
@@ -71,6 +72,8 @@ def shapes(
 
     Axis 0 runs down, as in a picture. Only for a point set without an image does it run across.
     """
+    if not isinstance(result, Shaped):
+        raise TypeError(f"result must be a full output with shapes, got {type(result).__name__}")
     if result.centers.shape[1] != 2:
         raise ValueError(f"shapes must have 2 dimensions, got {result.centers.shape[1]}")
     ax, is_picture = _one(ax), image is not None or result.labels.ndim == 2
@@ -105,6 +108,8 @@ def fcre_stages(
     result: MergedObjects, image: ImageLike | None = None, *, axes: Sequence[Axes] | None = None
 ) -> list[Axes]:
     """Draw the five stages in `fcre`'s full output."""
+    if not isinstance(result, MergedObjects):
+        raise TypeError(f"result must be fcre's full output, got {type(result).__name__}")
     stages: dict[str, Array] = {
         "FKR": result.fkr,
         "FKE": result.fke,

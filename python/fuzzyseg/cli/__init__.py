@@ -1,5 +1,8 @@
 """The `fuzzyseg` command."""
 
+import signal
+import sys
+
 import click
 
 from fuzzyseg._version import __version__
@@ -26,3 +29,9 @@ Examples:
 @click.version_option(__version__, prog_name="fuzzyseg")
 def main() -> None:
     """Segment images by fuzzy clustering and mean shift."""
+
+
+def run() -> None:
+    """As a process of its own. When it is told to stop, it first removes its drafts."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    main(prog_name="fuzzyseg")

@@ -1,5 +1,6 @@
 """One job on many files: where the outputs go, progress, and the exit status."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -21,10 +22,14 @@ KEPT_FORMATS = (".nii", ".nii.gz", ".npy", ".zarr")
 class Wanted(NamedTuple):
     """A kind of output."""
 
-    path: Path  # a file or a folder
+    given: str  # a file or a folder
     suffixes: Collection[str]
     tag: str  # in a folder, this follows the input's stem
     suffix: str | None  # and then this; by default the input's own, or .tif for a picture
+
+    @property
+    def path(self) -> Path:
+        return Path(self.given)
 
 
 class Batch:
@@ -39,14 +44,16 @@ class Batch:
         self.sources, self.wanted, self.overwrite = files_in(inputs), wanted, overwrite
         self.protected = identities([*self.sources, *filter(None, others)])
         many = len(self.sources) > 1 or is_folder(inputs[0])
-        self.folders = {kind.path for kind in wanted.values() if _is_folder_for(kind, many)}
+        self.folders = {of.path for name, of in wanted.items() if _is_folder_for(name, of, many)}
         stems = Counter(_stem(source).casefold() for source in self.sources)
         self.outputs = {
             source: self._outputs_of(source, stems[_stem(source).casefold()] > 1)
             for source in self.sources
         }
         paths = (path for outputs in self.outputs.values() for path in outputs.values())
-        (path, uses), *_ = Counter(str(path.resolve()).casefold() for path in paths).most_common(1)
+        (path, uses), *_ = Counter(os.path.realpath(path).casefold() for path in paths).most_common(
+            1
+        )
         if uses > 1:
             raise ValueError(f"{uses} outputs would have the same name, {Path(path).name}")
 
@@ -94,12 +101,14 @@ class Batch:
             check_destination(path, self.wanted[name].suffixes, self.overwrite, self.protected)
 
 
-def _is_folder_for(kind: Wanted, many: bool) -> bool:
-    if is_folder(kind.path) or not suffix_of(kind.path):
+def _is_folder_for(name: str, kind: Wanted, many: bool) -> bool:
+    if is_folder(kind.path) or kind.given.endswith(("/", os.sep)) or not suffix_of(kind.path):
         return True
-    if many and suffix_of(kind.path) in kind.suffixes:
+    if many:
         raise ValueError(f"several inputs need a folder for their outputs, got {kind.path}")
-    return many
+    if kind.suffix not in (None, suffix_of(kind.path)) and name == "output":
+        raise ValueError(f"--format is {kind.suffix}, but the output is {kind.path}")
+    return False
 
 
 def _stem(path: Path) -> str:

@@ -34,7 +34,7 @@ COLUMNS = 4
     default=USUAL,
     help=f"Give it once for each. By default {', '.join(USUAL)}.",
 )
-@_options.count
+@click.option("-n", "--count", type=click.IntRange(1), help=_options.COUNT_HELP)
 @_options.overwrite
 @_options.as_json
 @_options.reading

@@ -24,7 +24,7 @@ Examples:
 
 @click.command("filter", epilog=EXAMPLES)
 @click.argument("inputs", nargs=-1, required=True, type=_options.PATH)
-@click.option("-o", "--output", type=_options.PATH, help="By default NAME-filtered.tif.")
+@click.option("-o", "--output", metavar="PATH", help="By default NAME-filtered.tif.")
 @_options.output_format(IMAGE_SUFFIXES)
 @_options.overwrite
 @_options.as_json
@@ -33,7 +33,7 @@ Examples:
 @_options.streaming
 def filter_command(
     inputs: tuple[Path, ...],
-    output: Path | None,
+    output: str | None,
     suffix: str | None,
     overwrite: bool,
     as_json: bool,
@@ -46,13 +46,16 @@ def filter_command(
 
     def filter_one(source: Path, outputs: Outputs) -> dict[str, object]:
         image = reading.image(source)
-        write_image(outputs["output"], call(image), like=image, overwrite=overwrite)
+        filtered = call(image)
+        if reading.channel_order == "bgr":  # the output's channels stay in the input's order
+            image.channel_order = "rgb"
+        write_image(outputs["output"], filtered, like=image, overwrite=overwrite)
         return {"shape": image.data.shape}
 
     with plain_messages():
         call = Call.of("mean_shift_filter", options, streams)
         suffixes = STREAMED_SUFFIXES if streams else IMAGE_SUFFIXES
-        wanted = Wanted(output or Path(), suffixes, "" if output else "-filtered", suffix)
+        wanted = Wanted(output or ".", suffixes, "" if output else "-filtered", suffix)
         batch = Batch(inputs, [reading.mask], {"output": wanted}, overwrite)
         with scheduler_for(reading.chunks, scheduler, options["n_threads"]):
             batch.run(filter_one, as_json)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from fuzzyseg import _info
 from fuzzyseg.cli import _options
@@ -22,6 +23,7 @@ DESCRIPTION = ("channel_axis", "channel_order", "spacing", "nodata", "crs")
 @click.argument("image", required=False, type=_options.PATH)
 @_options.axes
 @_options.frame
+@_options.max_bytes
 @_options.as_json
 def info(image: Path | None, as_json: bool, **options: Any) -> None:
     """Describe this build, or an image as it is read."""
@@ -31,7 +33,8 @@ def info(image: Path | None, as_json: bool, **options: Any) -> None:
             stored = read_image(image, **options)
         facts = {"shape": stored.data.shape, "dtype": stored.data.dtype.name}
         facts |= {name: getattr(stored, name) for name in DESCRIPTION}
-        facts["masked_pixels"] = 0 if stored.mask is None else int((~stored.mask).sum())
+        empty = np.isnan(stored.channels_last(stored.data)).any(axis=-1)
+        facts["masked_pixels"] = int(np.sum(empty if stored.mask is None else empty | ~stored.mask))
         if stored.nodata != stored.nodata:  # JSON has no NaN
             facts["nodata"] = "nan"
     if as_json:

@@ -1,7 +1,7 @@
 """Finding the input files, and reading them as the options say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,16 +9,17 @@ import numpy as np
 
 from fuzzyseg import _checks
 from fuzzyseg._image import Image
-from fuzzyseg._types import Mask
+from fuzzyseg._types import Array, Mask
 from fuzzyseg.io import StoredImage, read_image
-from fuzzyseg.io._drafts import is_zarr, suffix_of
-from fuzzyseg.io._read import READABLE_SUFFIXES
+from fuzzyseg.io._drafts import suffix_of
+from fuzzyseg.io._read import READABLE_SUFFIXES, labels_in, read
+from fuzzyseg.io._request import Request
 
 DESCRIPTION = ("spacing", "channel_order", "channel_weights", "value_range")
 
 
 def is_folder(path: Path) -> bool:
-    return path.is_dir() and not is_zarr(path)
+    return path.is_dir() and suffix_of(path) != ".zarr"
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -68,13 +69,23 @@ class Reading:
             image = image.with_data(image.data, valid if image.mask is None else valid & image.mask)
         return image
 
-    def nonzero(self, path: Path, like: Image) -> Mask:
-        image = read_image(path, axes=axes_like(like), chunks=self.chunks, max_bytes=self.max_bytes)
-        _checks.has_shape(str(path), image.channels_last(image.data)[..., 0], like.spatial_shape)
+    def nonzero(self, path: Path, like: StoredImage) -> Mask:
+        image = self._beside(path, like)
         nonzero: Mask = (np.nan_to_num(image.channels_last(image.data)) != 0).any(axis=-1)
         return nonzero if image.mask is None else nonzero & image.mask
 
+    def labels(self, path: Path, like: StoredImage) -> Array:
+        return labels_in(self._beside(path, like))
 
-def axes_like(image: Image) -> str | None:
-    """A volume's mask or labels are a volume, whatever their file says."""
-    return "ZYX" if len(image.spatial_shape) == 3 else None
+    def _beside(self, path: Path, like: StoredImage) -> StoredImage:
+        """A mask or labels that must lie on an image's pixels."""
+        request = Request.checked(path, None, self.frame, self.chunks, self.max_bytes)
+        image = read(replace(request, as_labels=True, as_volume=len(like.spatial_shape) == 3))
+        _checks.has_shape(str(path), image.channels_last(image.data)[..., 0], like.spatial_shape)
+        if image.transform and like.transform:
+            height, width = like.spatial_shape
+            corners = np.transpose([(0, 0, 1), (width, 0, 1), (0, height, 1)])
+            ours, theirs = (np.reshape(of.transform, (3, 3)) for of in (image, like))
+            if np.abs(np.linalg.solve(theirs, ours @ corners) - corners).max() > 0.5:
+                raise ValueError(f"{path} lies elsewhere on the map")
+        return image

@@ -21,7 +21,9 @@ def plain_messages(source: Path | None = None) -> Iterator[None]:
         warnings.simplefilter("always", UserWarning)
         try:
             yield
-        except (OSError, ValueError, TypeError, ImportError, MemoryError) as error:
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:  # codecs and clusters raise every kind
             raise click.ClickException(_line(error, source)) from error
         finally:
             logging.disable(logging.NOTSET)
@@ -42,5 +44,6 @@ def _line(problem: BaseException | str, source: Path | None) -> str:
     text = "out of memory" if isinstance(problem, MemoryError) else str(problem)
     if isinstance(problem, OSError) and problem.filename:
         text = f"{problem.filename}: {problem.strerror}"
+    text = re.sub(r"pass mask=image != (\S+)", r"pass --nodata \1", text or repr(problem))
     text = OPTION_NAMES.sub(lambda name: "--" + name[1].replace("_", "-"), text)
     return printable(text if source is None or str(source) in text else f"{source}: {text}")

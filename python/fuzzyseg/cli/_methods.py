@@ -60,6 +60,8 @@ class Call:
         keywords = {name: value for name, value in options.items() if value not in (None, ())}
         if streams:
             keywords.pop("n_threads", None)  # those are the scheduler's
+        if "init" in keywords and "init" in parameters:
+            keywords.setdefault("count", len(keywords["init"]))
         for name in set(COUNTS) & set(parameters):
             if "count" in keywords or parameters[name].default is inspect.Parameter.empty:
                 keywords[name] = keywords.pop("count", DEFAULT_COUNT)

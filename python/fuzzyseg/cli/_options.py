@@ -53,12 +53,8 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace existing out
 axes = click.option("--axes", help="A letter for each stored axis, such as ZYX or CYX.")
 frame = click.option("--frame", type=int, help="The time point or page of a stack, from 0.")
 threads = click.option("--threads", "n_threads", type=int, help="By default, one for each core.")
-count = click.option(
-    "-n",
-    "--count",
-    type=Parsed("N|N-M", _counts, "auto"),
-    help="Classes, segments or objects. 4 if the method cannot work it out.",
-)
+max_bytes = click.option("--max-bytes", default=MAX_BYTES, help="Refuse files that decode to more.")
+COUNT_HELP = "Classes, segments or objects. 4 if the method cannot work it out."
 color_space = click.option("--color-space", type=click.Choice(["auto", "lab", "luv", "raw"]))
 
 reading = together(
@@ -70,7 +66,7 @@ reading = together(
     click.option("--channel-order", type=click.Choice(["rgb", "bgr", "bands"])),
     click.option("--channel-weights", type=Parsed("X,X,...", _numbers, "standardize")),
     click.option("--value-range", type=Parsed("LOW,HIGH", _numbers)),
-    click.option("--max-bytes", default=MAX_BYTES, help="Refuse files that decode to more."),
+    max_bytes,
 )
 
 streaming = together(
@@ -91,7 +87,7 @@ filtering = together(
 )
 
 segmenting = together(
-    count,
+    click.option("-n", "--count", type=Parsed("N|N-M", _counts, "auto"), help=COUNT_HELP),
     click.option("--threshold", type=float, help="segment: the level to cut at, from 0 to 1."),
     click.option("--scorer", type=click.Choice(["auto", "classic"]), help="Of merges."),
     click.option("--min-size", type=Parsed("N", int, "auto"), help="The smallest region."),

@@ -1,6 +1,7 @@
 """`fuzzyseg score`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -22,18 +23,20 @@ Examples:
 @click.argument("references", nargs=-1, required=True, type=_options.PATH)
 @click.option("--mask", type=_options.PATH, help="Score only where this picture is non-zero.")
 @_options.axes
+@_options.frame
+@_options.max_bytes
 @_options.as_json
 def score(
-    labels: Path, references: tuple[Path, ...], mask: Path | None, axes: str | None, as_json: bool
+    labels: Path, references: tuple[Path, ...], mask: Path | None, as_json: bool, **reading: Any
 ) -> None:
-    """Score labels against one or more references. In a colour picture each colour is a label.
+    """Score labels against one or more references. A palette index or a colour is a label.
 
     Covering and the Rand index are best at 1. Variation of information, in bits, and the
     misclassification of the references' objects, in percent, are best at 0.
     """
     with plain_messages():
-        found = read_labels(labels, axes=axes)
-        arrays = {path: read_labels(path, axes=axes) for path in filter(None, (*references, mask))}
+        found = read_labels(labels, **reading)
+        arrays = {path: read_labels(path, **reading) for path in filter(None, (*references, mask))}
         for path, array in arrays.items():
             if array.shape != found.shape:
                 raise ValueError(f"{path} has shape {array.shape}, but {labels} has {found.shape}")

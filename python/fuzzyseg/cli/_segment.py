@@ -12,7 +12,7 @@ from fuzzyseg._image import Image
 from fuzzyseg._types import Array
 from fuzzyseg.cli import _options
 from fuzzyseg.cli._batch import Batch, Outputs, Wanted
-from fuzzyseg.cli._inputs import Reading, axes_like
+from fuzzyseg.cli._inputs import Reading
 from fuzzyseg.cli._messages import plain_messages
 from fuzzyseg.cli._methods import METHODS, Call, MethodName
 from fuzzyseg.cli._options import PATH
@@ -46,12 +46,14 @@ DRAWINGS: dict[str, Callable[[Array, Array], Array]] = {
 @click.command(epilog=EPILOG)
 @click.argument("inputs", nargs=-1, required=True, type=PATH)
 @click.option("--method", type=MethodName(), help="By default segment; mean_shift with --chunks.")
-@click.option("-o", "--output", type=PATH, help=f"The labels: {' '.join(LABEL_SUFFIXES)}.")
+@click.option("-o", "--output", metavar="PATH", help=f"The labels: {' '.join(LABEL_SUFFIXES)}.")
 @_options.output_format(LABEL_SUFFIXES)
-@click.option("--overlay", type=PATH, help="A picture with the outlines drawn on it.")
-@click.option("--mean-color", type=PATH, help="A picture of each label in its mean colour.")
-@click.option("--table", type=PATH, help="Each label's size, centroid, means and ellipse: .csv.")
-@click.option("--polygons", type=PATH, help="Each label's outline: .geojson.")
+@click.option("--overlay", metavar="PATH", help="A picture with the outlines drawn on it.")
+@click.option("--mean-color", metavar="PATH", help="A picture of each label in its mean colour.")
+@click.option(
+    "--table", metavar="PATH", help="Each label's size, centroid, means and ellipse: .csv."
+)
+@click.option("--polygons", metavar="PATH", help="Each label's outline: .geojson.")
 @_options.overwrite
 @_options.as_json
 @_options.reading
@@ -60,7 +62,7 @@ DRAWINGS: dict[str, Callable[[Array, Array], Array]] = {
 def segment(
     inputs: tuple[Path, ...],
     method: str | None,
-    output: Path | None,
+    output: str | None,
     suffix: str | None,
     overwrite: bool,
     as_json: bool,
@@ -83,7 +85,7 @@ def segment(
             )
         if output or not wanted:
             suffixes = STREAMED_SUFFIXES if streams else LABEL_SUFFIXES
-            labels = Wanted(output or Path(), suffixes, "" if output else "-labels", suffix)
+            labels = Wanted(output or ".", suffixes, "" if output else "-labels", suffix)
             wanted = {"output": labels, **wanted}
         call = Call.of(method or ("mean_shift" if streams else "segment"), options, streams)
         others = reading.mask, options["foreground"], options["regions"]
@@ -101,7 +103,7 @@ def _segment_one(
     if "foreground" in call.keywords:
         arrays["foreground"] = reading.nonzero(call.keywords["foreground"], image)
     if "regions" in call.keywords:
-        arrays["regions"] = io.read_labels(call.keywords["regions"], axes=axes_like(image))
+        arrays["regions"] = reading.labels(call.keywords["regions"], image)
     labels = call(image, **arrays)
     for name, path in outputs.items():
         if name == "output":

@@ -13,7 +13,10 @@ from fuzzyseg.io._request import SPACE, Request
 from fuzzyseg.io._stored import StoredImage, georeferenced
 
 ZARR_CHUNK = 512
-AXIS_NAMES = {"z": "Z", "y": "Y", "x": "X", "c": "C", "band": "C", "channel": "C", "rgb": "S"}
+AXIS_NAMES = {"z": "Z", "rgb": "S", "t": "T", "time": "T"}
+AXIS_NAMES |= dict.fromkeys(("y", "lat", "latitude"), "Y")
+AXIS_NAMES |= dict.fromkeys(("x", "lon", "longitude"), "X")
+AXIS_NAMES |= dict.fromkeys(("c", "band", "channel"), "C")
 
 
 def read_npy(request: Request) -> StoredImage:
@@ -39,8 +42,9 @@ def read_zarr(request: Request) -> StoredImage:
         crs = attributes.get("proj:wkt2") or attributes.get("proj:code")
         transform = rasterio.Affine(*attributes["spatial:transform"][:6])
         locate(image, crs and rasterio.CRS.from_user_input(crs), transform)
-    if attributes.get("nodata") is not None:
-        image.mask_value(float(attributes["nodata"]))
+    nodata = attributes.get("nodata", attributes.get("_FillValue"))
+    if isinstance(nodata, int | float):
+        image.mask_value(float(nodata))
     return image
 
 
@@ -58,7 +62,7 @@ def _image_of(array: Any, axes: str | None, request: Request) -> StoredImage:
             import dask.array as da
 
         chunks = [
-            request.chunks if axis in SPACE else -1 for axis in (request.axes or axes).upper()
+            request.chunks if axis in SPACE else -1 for axis in request.axes_for(array.shape, axes)
         ]
         array = da.from_array(array, chunks, name=False)
     data, channel_axis = layout.apply(array)

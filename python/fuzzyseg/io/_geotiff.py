@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +12,7 @@ import numpy as np
 
 from fuzzyseg._extras import extra
 from fuzzyseg._types import Array
+from fuzzyseg.io._drafts import aliased
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 
@@ -23,10 +24,12 @@ def opened(path: Path, mode: str = "r") -> Iterator[Any]:
     with extra("geo", "GeoTIFF"):
         import rasterio
 
-    with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
+    is_utf8 = str(path).encode(errors="replace").decode() == str(path)
+    named = nullcontext(path) if is_utf8 else aliased(path, "scene.tif")
+    with named as name, rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            dataset = rasterio.open(path, mode, driver="GTiff")
+            dataset = rasterio.open(name, mode, driver="GTiff")
         with dataset:
             try:
                 yield dataset
@@ -66,10 +69,12 @@ class Bands:
 def read(request: Request) -> StoredImage:
     """As rasterio does, with the bands first, unless there is only one."""
     request.frame_among(1)
+    if set(request.axes or "") - set("CSYX"):
+        raise ValueError(f"it is one scene of bands, so its `axes` are not {request.axes}")
     with opened(request.path) as dataset:
         tags = {i: kind.name for i, kind in zip(dataset.indexes, dataset.colorinterp, strict=True)}
         indexes, order = _bands_in_order(tags)
-        palette = _palette(dataset) if tags[1] == "palette" else None
+        palette = _palette(dataset) if tags[1] == "palette" and not request.as_labels else None
         dtype = np.dtype(dataset.dtypes[0] if palette is None else np.uint8)
         shape = (len(indexes) if palette is None else 3, dataset.height, dataset.width)
         data = Bands(request.path, indexes, shape, dtype, palette=palette).array(request)

@@ -1,5 +1,6 @@
 """Medical volumes, through nibabel. Their axes stay as it gives them: x, y, z."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from fuzzyseg._extras import extra
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array
+from fuzzyseg.io._drafts import aliased, suffix_of
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 
@@ -19,9 +21,13 @@ def _nibabel() -> Any:
 
 
 def read(request: Request) -> StoredImage:
+    suffix = suffix_of(request.path)
+    if not request.path.name.endswith((suffix, suffix.upper())):
+        with aliased(request.path, "volume" + suffix) as path:
+            return read(replace(request, path=path))
     volume = _nibabel().load(request.path, mmap=False)
     shape, dtype = volume.shape, volume.get_data_dtype()
-    layout = request.layout(shape, "XYZTCQQ"[: len(shape)])
+    layout = request.layout(shape, "XYZTCQQ"[: len(shape)], keep_flat=True)
     request.admit(shape, dtype.itemsize)
     data, channel_axis = layout.apply(np.asarray(volume.dataobj))
     if dtype.names:

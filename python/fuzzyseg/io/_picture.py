@@ -36,7 +36,7 @@ def read(request: Request) -> StoredImage:
             raise ValueError(f"it is a stack of {n_frames} pictures: pick one `frame`")
         if request.frame:
             picture.seek(request.frame_among(n_frames))
-        pixels = _decoded(picture, request.path, n_frames)
+        pixels = _decoded(picture, request, n_frames)
         # Read last: Pillow turns a TIFF as it loads it, and then drops the tag.
         pixels = upright(pixels, picture.getexif().get(PIL.ExifTags.Base.Orientation, 1))
     if pixels.ndim == 2 or pixels.shape[-1] == 3:
@@ -46,18 +46,24 @@ def read(request: Request) -> StoredImage:
     return StoredImage(colors, mask=None if visible.all() else visible)
 
 
-def _decoded(picture: "ImageFile", path: Path, n_frames: int) -> Array:
-    if picture.format in ("PNG", "JPEG2000") and n_frames == 1:
+def _decoded(picture: "ImageFile", request: Request, n_frames: int) -> Array:
+    path = request.path
+    if request.as_labels and picture.mode == "P" and not _is_grey_palette(picture):
+        return np.array(picture)
+    if picture.format in ("PNG", "JPEG2000") and n_frames == 1 and picture.mode != "CMYK":
         import imagecodecs
 
         decode = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.jpeg2k_decode
         return np.asarray(decode(path.read_bytes()))
-    if picture.format == "PPM" and picture.mode == "RGB" and picture.tile[0].codec_name == "ppm":
+    if picture.format == "PPM" and picture.mode == "RGB":
         tile: Any = picture.tile[0]
-        offset, top = tile.offset, tile.args[-1]
-        if top > 255:
-            values = np.fromfile(path, ">u2", 3 * picture.width * picture.height, offset=offset)
-            scaled: Array = np.rint(values * (65535 / top)).astype(np.uint16)
+        if tile.codec_name != "raw" and tile.args[-1] > 255:
+            body = path.read_bytes()[tile.offset :]
+            values = (
+                np.frombuffer(body, ">u2") if tile.codec_name == "ppm" else np.array(body.split())
+            )
+            values = values[: 3 * picture.width * picture.height].astype(np.float32)
+            scaled: Array = np.rint(values * (65535 / tile.args[-1])).astype(np.uint16)
             return scaled.reshape(picture.height, picture.width, 3)
     if picture.mode == "CMYK":
         return from_cmyk(np.array(picture), picture.info.get("icc_profile"))
@@ -67,6 +73,14 @@ def _decoded(picture: "ImageFile", path: Path, n_frames: int) -> Array:
         pixels = np.array(picture.convert("L") if picture.mode == "1" else picture)
         return pixels.astype(np.uint16) if picture.mode == "I" else pixels
     return np.array(picture.convert("RGB"))
+
+
+def _is_grey_palette(picture: "ImageFile") -> bool:
+    """An optimiser packs a grey picture that way, and its indices then mean nothing."""
+    palette = np.resize(picture.getpalette() or [0], (256, 3))
+    used = palette[np.flatnonzero(picture.histogram())]
+    levels = set(used[:, 0].tolist())
+    return bool((used == used[:, :1]).all()) and len(levels) == len(used) and 0 in levels
 
 
 def check(suffix: str, image: Image) -> None:

@@ -12,7 +12,7 @@ from fuzzyseg._extras import extra
 from fuzzyseg._image import Image
 from fuzzyseg._overlap import compact
 from fuzzyseg.io._drafts import drafted
-from fuzzyseg.io._stored import StoredImage, georeferenced
+from fuzzyseg.io._stored import StoredImage, checked_like, georeferenced
 
 POLYGON_SUFFIXES = (".geojson", ".json")
 LONGEST_EDGE = 32  # in pixels: a straight edge on the map is a curve in longitude and latitude
@@ -28,6 +28,7 @@ def polygons(labels: ArrayLike, *, like: Image | None = None) -> dict[str, Any]:
     georeferenced, points are WGS84 longitude and latitude. Otherwise they are column and row,
     from the picture's top left corner.
     """
+    like = checked_like(like)
     array = _checks.label_image("labels", labels, like.spatial_shape if like else None)
     scene = check_mappable(array.ndim, like)
     from rasterio.features import shapes

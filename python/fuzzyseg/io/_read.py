@@ -1,7 +1,7 @@
 """Reading any file. The decoders tell pictures apart; arrays and volumes go by their names."""
 
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
@@ -53,18 +53,32 @@ def read_image(
         then read piece by piece, and may be of any size.
     max_bytes : a file that would decode to more is refused first.
     """
-    if not isinstance(axes, str | None):
-        raise TypeError(f"axes must be a string such as 'ZYX', got {axes!r}")
-    request = Request(
-        Path(path).absolute(),
-        axes,
-        None if frame is None else _checks.integer("frame", frame, 0),
-        None if chunks is None else _checks.integer("chunks", chunks),
-        _checks.integer("max_bytes", max_bytes, 1, 2**63),
-    )
-    Path(path).stat()  # a missing file raises its own error
+    image = read(Request.checked(path, axes, frame, chunks, max_bytes))
+    if nodata is not None:
+        image.mask_value(float(nodata))
+    return image
+
+
+def read_labels(
+    path: str | PathLike[str],
+    *,
+    axes: str | None = None,
+    frame: int | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Array:
+    """Read a label image: a palette's indices, or one label for each colour, with black as 0.
+
+    No data is 0 too. The parameters are those of `read_image`.
+    """
+    request = Request.checked(path, axes, frame, None, max_bytes)
+    return labels_in(read(replace(request, as_labels=True)))
+
+
+def read(request: Request) -> StoredImage:
+    path, request = request.path, replace(request, path=request.path.absolute())
+    path.stat()  # a missing file raises its own error
     try:
-        image = BY_SUFFIX.get(suffix_of(request.path), _read_picture)(request)
+        image = BY_SUFFIX.get(suffix_of(path), _read_picture)(request)
     except (MemoryError, ImportError, PermissionError):
         raise
     except Exception as error:  # decoders raise errors of every kind
@@ -72,14 +86,11 @@ def read_image(
     if request.chunks is not None:
         image = _in_chunks(image, request.chunks)
     image.path = request.path
-    if nodata is not None:
-        image.mask_value(float(nodata))
     return image
 
 
-def read_labels(path: str | PathLike[str], *, axes: str | None = None) -> Array:
-    """Read a label image. In colour, each colour is a label. Black and no data are 0."""
-    image = read_image(path, axes=axes)
+def labels_in(image: StoredImage) -> Array:
+    path = image.path
     pixels = image.channels_last(image.data)
     if image.mask is not None:
         pixels = pixels * image.mask[..., np.newaxis].astype(pixels.dtype)

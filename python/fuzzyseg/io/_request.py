@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,25 @@ class Request:
     frame: int | None
     chunks: int | None
     max_bytes: int
+    as_labels: bool = False  # the stored numbers count, and not how they are shown
+    as_volume: bool = False  # three stored axes are space, whatever the file says
+
+    @classmethod
+    def checked(
+        cls, path: str | PathLike[str], axes: object, frame: object, chunks: object, max_bytes: int
+    ) -> "Request":
+        if not isinstance(axes, str | None):
+            raise TypeError(f"axes must be a string such as 'ZYX', got {axes!r}")
+        return cls(
+            Path(path),
+            axes and axes.upper(),
+            None if frame is None else _checks.integer("frame", frame, 0),
+            None if chunks is None else _checks.integer("chunks", chunks),
+            _checks.integer("max_bytes", max_bytes, 1, 2**63),
+        )
+
+    def axes_for(self, shape: tuple[int, ...], stored_axes: str) -> str:
+        return self.axes or (SPACE if self.as_volume and len(shape) == 3 else stored_axes)
 
     def admit(self, shape: tuple[int, ...], itemsize: int) -> None:
         """Call this before decoding a whole array."""
@@ -47,15 +67,21 @@ class Request:
         if size > self.max_bytes:
             raise ValueError(
                 f"it claims a shape of {shape}, which is {size:,} bytes and over the limit of "
-                f"{self.max_bytes:,}; if that is right, raise `max_bytes` or pass `chunks`"
+                f"{self.max_bytes:,}; if that is right, raise `max_bytes`"
+                + (" or pass `chunks`" if self.chunks is None else "")
             )
 
     def frame_among(self, count: int) -> int:
+        if self.as_labels and count == 1:  # one mask serves every frame
+            return 0
         return _checks.integer("`frame`", self.frame or 0, 0, count - 1)
 
-    def layout(self, shape: tuple[int, ...], stored_axes: str) -> Layout:
-        """Letters are tifffile's. An axis of anything but space or channels needs a frame."""
-        axes = stored_axes if self.axes is None else self.axes.upper()
+    def layout(self, shape: tuple[int, ...], stored_axes: str, keep_flat: bool = False) -> Layout:
+        """Letters are tifffile's. An axis of anything but space or channels needs a frame.
+
+        A volume of one slice is a picture, unless `keep_flat`.
+        """
+        axes = self.axes_for(shape, stored_axes)
         if len(axes) != len(shape):
             raise ValueError(f"`axes` must have a letter for each of {shape}, got {self.axes!r}")
         others = [i for i, axis in enumerate(axes) if axis not in SPACE + CHANNELS and shape[i] > 1]
@@ -65,8 +91,9 @@ class Request:
                 "`axes` (Z for depth, C for channels, T for time), or pick one `frame`"
             )
         frame = self.frame_among(shape[others[0]] if others else 1)
+        always = SPACE if keep_flat or self.axes or self.as_volume else "YX"
         kept = [
-            axis in SPACE or (axis in CHANNELS and length > 1)
+            axis in SPACE + CHANNELS and (length > 1 or axis in always)
             for axis, length in zip(axes, shape, strict=True)
         ]
         return Layout(

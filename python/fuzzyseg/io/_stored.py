@@ -34,14 +34,49 @@ class StoredImage(Image):
 
         In an unsigned colour picture all three must have it, since pure blue has no red.
         """
-        self.nodata = nodata
-        pixels = self.channels_last(self.data)
-        if np.isnan(nodata):
+        dtype = self.data.dtype
+        with np.errstate(all="ignore"):
+            stored = np.array(nodata).astype(dtype)
+        if dtype.kind != "f" and stored != nodata:  # no pixel can have it
             return
-        with np.errstate(over="ignore"):
-            differs = pixels != (pixels.dtype.type(nodata) if pixels.dtype.kind == "f" else nodata)
-        is_color = self.channel_order != "bands" and pixels.dtype.kind in "bu"
-        self._restrict(differs.any(axis=-1) if is_color else differs.all(axis=-1))
+        if self.nodata is None:
+            self.nodata = nodata
+        if not np.isnan(nodata):
+            self._restrict(_has_data(self, stored))
+
+
+def _has_data(image: Image, nodata: Any) -> Any:
+    differs = image.channels_last(image.data) != nodata
+    is_color = image.channel_order != "bands" and image.data.dtype.kind in "bu"
+    return differs.any(axis=-1) if is_color else differs.all(axis=-1)
+
+
+def marked(image: Image, nodata: float) -> Image:
+    """With the value just where the mask is false. Data that has it moves by the least step."""
+    if image.mask is None or image.data.dtype == bool:
+        return image
+    dtype, data = image.data.dtype, image.data
+    value = np.array(nodata).astype(dtype)
+    inwards = np.array(-1 if nodata > 0 else 1)
+    beside = (
+        np.nextafter(value, dtype.type(0 if nodata else 1))
+        if dtype.kind == "f"
+        else value + inwards
+    )
+    spread = (
+        (slice(None),) * image.channel_axis + (None,) if image.channel_axis is not None else ...
+    )
+    lost = ~_has_data(image, value)[spread]
+    data = np.where(lost & (data == value), np.asarray(beside, dtype), data)
+    # Pixels that are marked already keep their other bands.
+    hidden = ~image.mask[spread]
+    return image.with_data(np.where(hidden, np.where(lost, image.data, value), data), image.mask)
+
+
+def checked_like(like: object) -> Image | None:
+    if not isinstance(like, Image | None):
+        raise TypeError(f"like must be an Image, as read_image gives, got {type(like).__name__}")
+    return like
 
 
 def georeferenced(image: Image | None) -> StoredImage | None:

@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from os.path import exists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from fuzzyseg.io._request import CHANNELS, SPACE, Request
 from fuzzyseg.io._stored import StoredImage
 
 if TYPE_CHECKING:
-    from tifffile import TiffFile, TiffPage, TiffPageSeries
+    from tifffile import TiffFile, TiffPage
 
 TILE = 512
 DAMAGED = "it is truncated or damaged"
@@ -37,16 +38,48 @@ def read(request: Request) -> StoredImage | None:
             if not file.series:
                 raise ValueError(DAMAGED)
             page = file.series[0].keyframe
-            is_plain = _kind(page) in ("MINISBLACK", "RGB")
-            is_scene = len(file.series) == 1 and file.series[0].size == page.size
-            _check_whole(file, file.series[0])
-            if is_scene and any(tag in page.tags for tag in GEO_TAGS):
-                return _geotiff.read(request)
-            if is_scene and request.chunks and is_plain and page.tags.valueof(274, 1) == 1:
-                return _geotiff.read(request)  # which can read a window
+            _check_whole(file, file.series[0].pages)
             if _kind(page) == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
                 return None
-            return _read_stack(file, request)
+            is_one_page = file.series[0].size == page.size and not request.frame
+            if is_one_page and _is_from_a_gis(file, page, request.path):
+                image = _geotiff.read(request)
+            elif is_one_page and len(file.series) == 1 and _can_stream(page, request):
+                image = _streamed(file, page, request)
+            else:
+                image = _read_stack(file, request)
+            if _kind(page) == "RGB" and page.bitspersample not in (8, 16, 32, 64):
+                image.bit_depth = int(np.max(page.bitspersample))
+            return image
+
+
+def _is_from_a_gis(file: "TiffFile", page: "TiffPage", path: Path) -> bool:
+    sidecars = path.with_suffix(".tfw"), path.with_suffix(".TFW"), Path(f"{path}.msk")
+    return (
+        any(tag in page.tags for tag in GEO_TAGS)
+        or any(_kind(series.keyframe) == "MASK" for series in file.series)
+        or any(map(exists, (*sidecars, Path(f"{path}.aux.xml"))))
+    )
+
+
+def _can_stream(page: "TiffPage", request: Request) -> bool:
+    """Whether GDAL, which can read a window, gives the pixels that `_read_stack` does."""
+    return (
+        request.chunks is not None
+        and not (request.axes or request.as_volume)
+        and _kind(page) in ("MINISBLACK", "RGB")
+        and page.bitspersample != 1
+        and page.tags.valueof("Orientation", 1) == 1
+        and 1 not in page.extrasamples  # premultiplied alpha
+    )
+
+
+def _streamed(file: "TiffFile", page: "TiffPage", request: Request) -> StoredImage:
+    image, sizes = _geotiff.read(request), _pixel_sizes(file, page, 0)
+    if image.channel_axis is not None:
+        image.data, image.channel_axis = image.channels_last(image.data), 2
+    image.spacing = (sizes["Y"], sizes["X"]) if sizes else None
+    return image
 
 
 def _kind(page: "TiffPage") -> str:
@@ -73,8 +106,8 @@ def _damage_as_errors() -> Iterator[None]:
             raise ValueError(f"{DAMAGED}: {message}")
 
 
-def _check_whole(file: "TiffFile", series: "TiffPageSeries") -> None:
-    for page in series.pages:
+def _check_whole(file: "TiffFile", pages: Iterable[Any]) -> None:
+    for page in pages:
         if page is None:
             raise ValueError(f"{DAMAGED}: pages are missing")
         ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
@@ -82,20 +115,26 @@ def _check_whole(file: "TiffFile", series: "TiffPageSeries") -> None:
             raise ValueError(f"{DAMAGED}: its pixels run past the end of the file")
 
 
-def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
-    # Pages that were written one by one are a stack all the same. Others are separate pictures.
+def _parts(file: "TiffFile", request: Request) -> tuple[list[Any], Request]:
+    """Pages that were written one by one are a stack all the same. Others are separate pictures."""
     first = file.series[0]
     parts = [s for s in file.series if (s.shape, s.dtype) == (first.shape, first.dtype)]
+    if first.kind == "generic" and request.frame is not None and not request.axes:
+        return [file.pages[request.frame_among(len(file.pages))]], replace(request, frame=None)
     if len(parts) == 1 and not set(request.axes or first.axes) - set(SPACE + CHANNELS):
-        parts = [file.series[request.frame_among(len(file.series))]]
-        request = replace(request, frame=None)
+        return [file.series[request.frame_among(len(file.series))]], replace(request, frame=None)
+    return parts, request
+
+
+def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
+    parts, request = _parts(file, request)
     for part in parts:
-        _check_whole(file, part)
+        _check_whole(file, getattr(part, "pages", None) or [part])
     page, shape, axes = parts[0].keyframe, parts[0].shape, parts[0].axes
     if len(parts) > 1:
         shape, axes = (len(parts), *shape), "I" + axes
     layout = request.layout(shape, axes)
-    request.admit(shape, first.dtype.itemsize)
+    request.admit(shape, parts[0].dtype.itemsize)
     stored = np.stack([part.asarray() for part in parts]) if parts[1:] else parts[0].asarray()
     pixels, channel_axis = layout.apply(stored)
     pixels = (
@@ -111,21 +150,20 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
         and pixels.shape[-1] == page.samplesperpixel
     ):
         pixels, mask = _without_alpha(pixels, is_premultiplied=page.extrasamples[-1] == 1)
-    pixels = _as_shown(pixels, page, keep_indices=file.is_imagej)
+    if not (request.as_labels and _kind(page) in ("PALETTE", "MINISWHITE")):
+        pixels = _as_shown(pixels, page, keep_indices=file.is_imagej)
     is_color = _kind(page)[:3] != "MIN" and pixels.shape[-1] in (3, 4)
-    sizes = _pixel_sizes(file, page)
+    chosen = parts[(request.frame or 0) % len(parts)]
+    sizes = _pixel_sizes(file, page, next((i for i, s in enumerate(file.series) if s is chosen), 0))
     if orientation > 4 and sizes:
         sizes["X"], sizes["Y"] = sizes["Y"], sizes["X"]
-    image = StoredImage(
+    return StoredImage(
         pixels[..., 0] if pixels.shape[-1] == 1 else pixels,
         mask=mask,
         channel_axis=None if pixels.shape[-1] == 1 else -1,
         channel_order="rgb" if is_color else "bands",
         spacing=[sizes[axis] for axis in layout.spatial_axes] if sizes else None,
     )
-    if _kind(page) == "RGB" and page.bitspersample not in (8, 16, 32, 64):
-        image.bit_depth = int(np.max(page.bitspersample))
-    return image
 
 
 def _without_alpha(pixels: Array, is_premultiplied: bool) -> tuple[Array, Array | None]:
@@ -157,13 +195,13 @@ def _as_shown(pixels: Array, page: "TiffPage", keep_indices: bool) -> Array:
     return pixels
 
 
-def _pixel_sizes(file: "TiffFile", page: "TiffPage") -> dict[str, float]:
+def _pixel_sizes(file: "TiffFile", page: "TiffPage", series: int) -> dict[str, float]:
     """From a microscope's metadata. Other resolutions are about printing."""
     if file.ome_metadata:
         from xml.etree import ElementTree
 
-        found = ElementTree.fromstring(file.ome_metadata).find(".//{*}Pixels")
-        fields = {} if found is None else found.attrib
+        found = ElementTree.fromstring(file.ome_metadata).findall(".//{*}Pixels")
+        fields = found[series].attrib if series < len(found) else {}
         micrometres = {"nm": 1e-3, "mm": 1e3, "cm": 1e4, "m": 1e6, "Å": 1e-4}
         sizes = {
             axis: float(fields.get(f"PhysicalSize{axis}", 1))

@@ -13,7 +13,7 @@ from fuzzyseg._types import Array
 from fuzzyseg.io import _arrays, _geotiff, _nifti, _picture, _tiff
 from fuzzyseg.io._colors import full_scale
 from fuzzyseg.io._drafts import drafted
-from fuzzyseg.io._stored import StoredImage, georeferenced
+from fuzzyseg.io._stored import StoredImage, checked_like, georeferenced, marked
 
 LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy", ".zarr")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -37,9 +37,11 @@ def write_labels(
         affine. Its own file is never replaced.
     overwrite : replace an existing file, which is otherwise an error.
     """
-    with drafted(Path(path), LABEL_SUFFIXES, overwrite, like) as draft:
+    with drafted(Path(path), LABEL_SUFFIXES, overwrite, checked_like(like)) as draft:
         streams = _checks.is_lazy(labels) and draft.suffix in (".tif", ".tiff", ".zarr")
         array = _checks.lazy_array("labels", labels) if streams else _narrowest(labels)
+        if array.dtype.kind not in "biu":
+            raise TypeError(f"labels must be integers, got {array.dtype}")
         if array.ndim not in (2, 3):
             raise ValueError(f"labels must have 2 or 3 dimensions, got shape {array.shape}")
         _checks.has_shape("labels", array, like.spatial_shape if like else None)
@@ -60,9 +62,10 @@ def write_image(
 ) -> None:
     """Write an image, such as a filtered one, to a format of `write_labels` or to .jpg.
 
-    An array of the shape of `like` also takes its axes and its mask, which becomes transparency
-    unless nodata marks it. A format that cannot hold the values is refused.
+    An array of the shape of `like` also takes its axes and its mask, which becomes nodata or
+    transparency where the format has one. A format that cannot hold the values is refused.
     """
+    like = checked_like(like)
     if isinstance(image, Image):
         source, like = image, like or image
     elif like is not None and np.shape(image) == like.data.shape:
@@ -83,7 +86,12 @@ def _narrowest(labels: ArrayLike) -> Array:
 
 
 def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> None:
-    nodata = 0 if is_labels else like.nodata if isinstance(like, StoredImage) else None
+    nodata: float | None = 0 if is_labels else None
+    is_tagged = draft.suffix == ".zarr" or (draft.suffix[:4] == ".tif" and georeferenced(like))
+    if not is_labels and is_tagged and isinstance(like, StoredImage):
+        is_alike = (like.data.shape, like.data.dtype) == (image.data.shape, image.data.dtype)
+        if is_alike and like.nodata is not None:
+            nodata, image = like.nodata, marked(image, like.nodata)
     if draft.suffix == ".npy":
         np.save(draft, image.data)
     elif draft.suffix == ".zarr":
@@ -99,7 +107,7 @@ def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> No
 
 def _write_tiff(draft: Path, image: Image, like: Image | None, nodata: float | None) -> None:
     scene = georeferenced(like)
-    has_alpha = image.mask is not None and (scene is None or nodata is None)
+    has_alpha = image.mask is not None and nodata is None
     pixels = _as_picture(image, has_alpha)
     if _checks.is_lazy(pixels):
         pixels = _arrays.spill(draft.with_name("chunks.zarr"), pixels)
