@@ -65,6 +65,7 @@ add_library(fuzzyseg STATIC
   cpp/src/objects/split.cpp
   cpp/src/regions/absorb.cpp
   cpp/src/regions/cues.cpp
+  cpp/src/regions/doubling.cpp
   cpp/src/regions/fiedler.cpp
   cpp/src/regions/graph.cpp
   cpp/src/regions/label.cpp

@@ -49,11 +49,12 @@ void features_to_image(const Dense<float>& features, const Recipe& recipe,
 
 Dense<float> filter_features(const Dense<float>& features, double spatial_radius,
                              double range_radius, const Spacing& spacing, bool gaussian,
-                             int max_iter, double tol, int n_threads) {
+                             int max_iter, double tol, int samples, int n_threads) {
   const Planes<const float> planes = planes_of(features);
   Dense<float> modes = new_planes(planes.grid, planes.channels);
   const Planes<float> out{modes.mutable_data(), planes.grid, planes.channels};
-  const MeanShiftOptions options{spatial_radius, range_radius, spacing, gaussian, max_iter, tol};
+  const MeanShiftOptions options{spatial_radius, range_radius, spacing, gaussian,
+                                 max_iter,       tol,          samples};
   run(n_threads, [&](const Context& context) { mean_shift_filter(planes, options, out, context); });
   return modes;
 }

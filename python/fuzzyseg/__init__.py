@@ -2,8 +2,9 @@
 
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from fuzzyseg import cluster, io, metrics
+from fuzzyseg import cluster, metrics
 from fuzzyseg._image import Image
 from fuzzyseg._info import info
 from fuzzyseg._measure import measure, paint
@@ -29,6 +30,9 @@ from fuzzyseg._regions import (
     segment,
 )
 from fuzzyseg._version import __version__
+
+if TYPE_CHECKING:
+    from fuzzyseg import io
 
 __all__ = [
     "Classes",
@@ -64,6 +68,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in ("dask", "estimators", "plot"):  # each needs an extra, so it loads on first use
+    if name in ("dask", "estimators", "io", "plot"):  # these load on first use
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -109,9 +109,13 @@ def mean_shift_filter(
     gaussian: bool,
     max_iter: int,
     tol: float,
+    samples: int,
     n_threads: int,
     /,
 ) -> Floats: ...
+def double_labels(
+    features: Floats, samples: Labels, count: int, min_size: int, n_threads: int, /
+) -> Labels: ...
 def label_pieces(values: Array, diagonal: bool, n_threads: int, /) -> tuple[Labels, int]: ...
 def label_modes(
     modes: Floats, tolerance: float, min_size: int, n_threads: int, /

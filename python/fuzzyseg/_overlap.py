@@ -56,6 +56,11 @@ class Overlaps(NamedTuple):
 
 def overlaps(first: Array, second: Array, weights: Array | None = None) -> Overlaps:
     """Count or weigh the entries of two 1-D label arrays, in memory linear in their length."""
+    if weights is None and len(first):  # images have long runs, each of which is one entry
+        ends = np.flatnonzero(
+            np.append((first[1:] != first[:-1]) | (second[1:] != second[:-1]), True)
+        )
+        first, second, weights = first[ends], second[ends], np.diff(ends, prepend=-1)
     row_labels, rows = renumber(first)
     column_labels, columns = renumber(second)
     pairs, indices = renumber(rows * len(column_labels) + columns)

@@ -182,10 +182,9 @@ def _tables(references: ArrayLike, labels: ArrayLike, mask: ArrayLike | None) ->
         raise ValueError(
             f"references must be one or more images of shape {found.shape}, got {truths.shape}"
         )
-    scored = np.ones(found.shape, bool)
-    if mask is not None:
-        scored = _checks.boolean_image("mask", mask, found.shape)
-    if not scored.any():
+    scored = ... if mask is None else _checks.boolean_image("mask", mask, found.shape)
+    found, shape = found[scored].ravel(), found.shape
+    if not found.size:
         raise ValueError("mask must leave a pixel to score, but it is false everywhere")
-    for truth in truths.reshape(-1, *found.shape):
-        yield overlaps(truth[scored], found[scored])
+    for truth in truths.reshape(-1, *shape):
+        yield overlaps(truth[scored].ravel(), found)

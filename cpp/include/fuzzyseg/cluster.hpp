@@ -41,6 +41,8 @@ struct Stopping {
   // Stop once no prototype moves by more than this share of the points' root-mean-square spread.
   // 0 runs max_iter rounds.
   double tol = 1e-4;
+  // Lets centres run on along their last step. That saves rounds, but leaves the textbook's path.
+  bool momentum = false;
 };
 
 struct Starts {

@@ -20,6 +20,9 @@ struct MeanShiftOptions {
   bool gaussian = false;  // sigma is half of each radius, and the cut-off is the flat window
   int max_iter = 20;
   double tol = 0.1;  // a pixel stops after a step no longer than this, measured in radii
+  // If positive, a window is about this many of its pixels, evenly spread, and moves only in
+  // colour.
+  int samples = 0;
 };
 
 // Writes the colour of each pixel's mode. The two images must not overlap.

@@ -19,6 +19,8 @@ constexpr double straight = 0.03;  // an arc with less coverage is a line
 constexpr Index many = 12;         // whole shells, beside which an arc among clutter is a scrap
 constexpr double most = 0.6;       // and one with more is no scrap
 constexpr Index min_seeds = 120;
+// In bands. Among many points, a shell's scatter beyond its band would pass for further shells.
+constexpr double fringe = 2.5;
 
 template <class T>
 double neighbor_spacing(const Cells<T>& cells, double spread, Random& random) {
@@ -178,6 +180,20 @@ std::vector<Index> add_islands(Detection& detection, const PointSet<T>& points,
   return left;
 }
 
+// Marks the points in a shell's fringe, unless its own are mostly in that of others.
+template <class T>
+bool claim(std::vector<std::uint8_t>& in_fringe, const T* distances2, double band) {
+  Index n_own = 0, n_echoes = 0;
+  for (Index point = 0; point < std::ssize(in_fringe); ++point) {
+    if (distances2[point] < band * band) ++(in_fringe[point] != 0 ? n_echoes : n_own);
+  }
+  if (n_echoes > 3 * n_own) return false;
+  for (Index point = 0; point < std::ssize(in_fringe); ++point) {
+    if (distances2[point] < std::pow(fringe * band, 2)) in_fringe[point] = 1;
+  }
+  return true;
+}
+
 template <class T>
 void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
                const Context& context) {
@@ -185,6 +201,7 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
   const bool cluttered = detection.shells.model.noise_distance != unbounded;
   std::vector<Index> left(points.count());
   std::iota(left.begin(), left.end(), 0);
+  std::vector<std::uint8_t> in_fringe(points.count());
   double min_coverage = straight;
   Index n_whole = detection.shells.count();
   // With no clutter, many points far from every shell must be one that others have crowded out.
@@ -200,6 +217,7 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
       if (shell.coverage < min_coverage || is_design) continue;
       const Buffer<T> distances2 =
           nearest_distances2(points, {growing, points.features(), shell.row});
+      if (!claim(in_fringe, distances2.data(), shell.band)) continue;
       std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
       add(detection, shell.row, shell.band);
       n_whole += Index{whole};

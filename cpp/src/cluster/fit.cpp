@@ -14,7 +14,7 @@
 namespace fuzzyseg {
 namespace {
 
-constexpr Stopping trial_stopping{50, 3e-3};  // enough to rank the starts
+constexpr Stopping trial_stopping{50, 3e-3, true};  // enough to rank the starts
 constexpr int center_starts_for_shells = 4;
 
 // Runs each start(index, random, context) briefly, and returns the best of the results.
@@ -178,6 +178,7 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   }
   Prototypes start =
       start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
+  stopping.momentum = stopping.tol > 0;
   start.model.noise_distance = noise_distance;
   return finish(packed, std::move(start), stopping, extent.spread, context);
 }

@@ -132,7 +132,7 @@ class Grower {
   [[nodiscard]] const Band& band() const { return band_; }
 
   // Fits the points within `slack` of the band, and measures the band again.
-  void refit(const PointSet<T>& near, double slack, double reach) {
+  void refit(const PointSet<T>& near, double slack, double reach, double leeway = 1) {
     const int rounds = shell_.model.kind == Kind::geometric_ring ? 3 : 10;
     shell_.model.noise_distance = band_.width + slack;
     shell_ = run_rounds(near, shell_, {rounds, 0.05 * shell_.model.noise_distance / ground_.spread},
@@ -143,7 +143,7 @@ class Grower {
     const Counts under = count_by_step(near, distances2_.data(), spheroid);
     const Index last =
         step_of(std::pow(std::min({1.2 * spheroid.minor, 0.9 * reach, 0.8 * ground_.spread}), 2));
-    const Index widest = std::min(last - 3, step_of(std::pow(ground_.widest_band, 2)));
+    const Index widest = std::min(last - 3, step_of(std::pow(leeway * ground_.widest_band, 2)));
     band_ = {};
     for (Index step = widest; step >= step_of(std::pow(1e-3 * ground_.spacing, 2)); --step) {
       // No point can add more than 1.6 to the evidence.
@@ -226,8 +226,9 @@ std::optional<GrownShell> grow_shell(const Ground<T>& ground, Index seed, Random
   const Spheroid shape = grower.shape();
   near = neighborhood(ground, shape.center,
                       shape.major + std::min(shape.minor, 12 * grower.band().width));
+  // A dense shell's scatter may be wider than the search allowed.
   for (const double slack : {1.0, 0.2})
-    grower.refit(near.points, slack * grower.band().width, reach);
+    grower.refit(near.points, slack * grower.band().width, reach, 4);
   if (grower.band().evidence < needed) return {};
   GrownShell grown = grower.result(near);
   // Among very many points, even a slight unevenness is significant.

@@ -53,7 +53,7 @@ std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double
   Box box;
   for (Index point = 0; point < points.count(); ++point) box.add(points, point);
   const double height = box.side(0) / cell + 2, width = box.side(1) / cell + 2;
-  if (height * width > std::min(400.0 * static_cast<double>(points.count()), 1e8)) return {};
+  if (height * width > std::min(400.0 * static_cast<double>(points.count()), 2e7)) return {};
   const Grid grid{1, static_cast<Index>(height), static_cast<Index>(width)};
   const auto cell_of = [&](Index point) {
     const auto along = [&](Index f) {

@@ -47,6 +47,27 @@ void revive_empty_centers(const PointSet<T>& points, const std::vector<double>& 
   }
 }
 
+// Nesterov's extrapolation, which starts again from rest whenever it overshoots.
+class Momentum {
+ public:
+  [[nodiscard]] bool is_moving() const { return steps_ > 2; }
+  void stop() { steps_ = 0; }
+
+  // Moves the result of a round further from that of the round before.
+  void carry(Prototypes& centers) {
+    std::vector<double> reached = centers.values;
+    const double share = (steps_ - 1.0) / (steps_ + 2.0);
+    for (Index i = 0; steps_ > 1 && i < std::ssize(reached); ++i)
+      centers.values[i] += share * (reached[i] - last_[i]);
+    last_ = std::move(reached);
+    ++steps_;
+  }
+
+ private:
+  std::vector<double> last_;
+  int steps_ = 0;
+};
+
 }  // namespace
 
 template <class T>
@@ -108,11 +129,15 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
   Fit fit{start};
   Prototypes accepted = std::move(start);
   std::vector<double> accepted_sums;
+  Momentum momentum;
   while (fit.n_iter < stopping.max_iter && !fit.converged) {
+    if (stopping.momentum && model.kind == Kind::center) momentum.carry(fit.prototypes);
     std::vector<double> sums = sum_clusters(points, fit.prototypes, context);
     // Levenberg-Marquardt: a step that raised the objective is taken again, shorter.
     if (is_geometric(model.kind) && fit.n_iter > 0 && !(sums.back() <= accepted_sums.back())) {
       limits.damping = std::min(limits.damping * 10, 1e12);
+    } else if (momentum.is_moving() && !(sums.back() <= accepted_sums.back())) {
+      momentum.stop();
     } else {
       limits.damping = std::max(limits.damping / 5, 1e-10);
       accepted = std::move(fit.prototypes);

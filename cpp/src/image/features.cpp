@@ -56,6 +56,39 @@ auto scaler(double offset, double gain, double limit) {
   }
 }
 
+// Reads sRGB without its gamma. Bytes go through a table.
+template <class T>
+class LinearReader {
+ public:
+  LinearReader(const Raster<const T>& image, const Recipe& recipe)
+      : image_(image), recipe_(recipe), table_(256) {
+    if constexpr (sizeof(T) == 1) {
+      for (int value = 0; value < 256; ++value) table_[0][value] = scale()(static_cast<T>(value));
+      simd::kernels().linearize(table_[0], table_.stride);
+    }
+  }
+
+  void read(Index row, const ColorRows& colors) const {
+    for (Index c = 0; c < 3; ++c) {
+      if constexpr (sizeof(T) == 1) {
+        read_row(image_, row, recipe_.channels[c], colors[c],
+                 [table = table_[0]](T value) { return table[value]; });
+      } else {
+        read_row(image_, row, recipe_.channels[c], colors[c], scale());
+      }
+      std::fill(colors[c] + image_.grid.width, colors[c] + colors.stride, 0.0F);
+    }
+    if constexpr (sizeof(T) > 1) simd::kernels().linearize(colors[0], colors.stride);
+  }
+
+ private:
+  [[nodiscard]] auto scale() const { return scaler<T>(0, 1 / recipe_.white, max_srgb); }
+
+  const Raster<const T>& image_;
+  const Recipe& recipe_;
+  ColorRows table_;
+};
+
 template <class T>
 void write_row(const float* values, const float* present, double offset, double gain,
                const ChannelRange& range, T* out, Index stride, Index width) {
@@ -79,17 +112,14 @@ void to_features(const Raster<const T>& image, const bool* valid, const Recipe& 
                  const Planes<float>& features, const Context& context) {
   check(image, recipe, features);
   const Index width = image.grid.width;
+  const LinearReader<T> reader(image, recipe);
   row_blocks(image.grid).run(context, [&](Index, Index begin, Index end) {
     const ColorRows colors(width);
     std::vector<float> gaps(width);
     for (Index row = begin; row < end; ++row) {
       if (recipe.space != ColorSpace::raw) {
-        for (Index c = 0; c < 3; ++c) {
-          read_row(image, row, recipe.channels[c], colors[c],
-                   scaler<T>(0, 1 / recipe.white, max_srgb));
-          std::fill(colors[c] + width, colors[c] + colors.stride, 0.0F);
-        }
-        simd::kernels().from_srgb(recipe.space, colors[0], colors.stride);
+        reader.read(row, colors);
+        simd::kernels().from_linear(recipe.space, colors[0], colors.stride);
       }
       const bool has_gaps = find_gaps(image, valid, row, gaps.data()) < width;
       for (Index c = 0; c < features.channels; ++c) {

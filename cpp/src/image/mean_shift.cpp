@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
+#include <vector>
 
 #include "buffer.hpp"
 #include "parallel.hpp"
@@ -51,9 +53,46 @@ simd::FilterTask common_task(const Planes<const float>& features, const MeanShif
     const auto extent = static_cast<double>(shape[axis] - 1);
     task.spacing[axis] = static_cast<float>(options.spacing[axis]);
     task.reach[axis] = static_cast<float>(std::min(radius, extent));
-    task.travel[axis] = static_cast<float>(std::min(travel_radii * radius, extent));
+    task.travel[axis] =
+        static_cast<float>(options.samples > 0 ? 0 : std::min(travel_radii * radius, extent));
   }
   return task;
+}
+
+struct Place {
+  Triple offset;
+  float distance2;
+};
+
+// The window's centre, and pairs of opposite pixels.
+std::vector<Place> sampled_window(const simd::FilterTask& task, Index count) {
+  const auto reach = [&](Index axis) { return static_cast<Index>(task.reach[axis]); };
+  std::vector<Place> half, chosen;
+  if (count <= 0) return chosen;
+  for (Index z = 0; z <= reach(0); ++z) {
+    for (Index y = -reach(1); y <= reach(1); ++y) {
+      for (Index x = -reach(2); x <= reach(2); ++x) {
+        Place place{{z, y, x}, 0};
+        for (Index axis = 0; axis < 3; ++axis) {
+          const float length = static_cast<float>(place.offset[axis]) * task.spacing[axis];
+          place.distance2 += length * length;
+        }
+        if (place.offset > Triple{} && place.distance2 <= task.spatial_radius2)
+          half.push_back(place);
+      }
+    }
+  }
+  chosen.push_back({});
+  const Index pairs = std::min(count / 2, std::ssize(half));
+  for (Index i = 0; i < pairs; ++i) {
+    // One from each stratum. The golden ratio keeps them from falling in step with the rows.
+    const Index begin = i * std::ssize(half) / pairs, end = (i + 1) * std::ssize(half) / pairs;
+    const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    const auto [at, distance2] =
+        half[begin + static_cast<Index>(share * static_cast<double>(end - begin))];
+    chosen.insert(chosen.end(), {{at, distance2}, {{-at[0], -at[1], -at[2]}, distance2}});
+  }
+  return chosen;
 }
 
 // Everything that the windows of a box can read.
@@ -91,13 +130,20 @@ Buffer<float> padded_copy(const Planes<const float>& features, const Box& box) {
 }
 
 void filter_box(const Planes<const float>& features, simd::FilterTask task, const Box& box,
-                const Planes<float>& modes, const Context& context) {
+                const std::vector<Place>& window, const Planes<float>& modes,
+                const Context& context) {
   const Box padded = surroundings(box, task);
   const Buffer<float> copy = padded_copy(features, padded);
   task.channel_stride = padded.size(2);
   task.strides[2] = 1;
   task.strides[1] = task.channels * task.channel_stride;
   task.strides[0] = padded.size(1) * task.strides[1];
+  std::vector<simd::Sample> samples;
+  samples.reserve(window.size());
+  for (const auto& [at, distance2] : window)
+    samples.push_back({at[0] * task.strides[0] + at[1] * task.strides[1] + at[2], distance2});
+  task.samples = samples.data();
+  task.n_samples = std::ssize(samples);
   task.width = box.size(2);
   const Index rows_per_call = std::min(divide_up(pixels_per_call, task.width), box.size(1));
   task.height = rows_per_call;
@@ -122,6 +168,7 @@ void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptio
           "the features and the modes differ in shape");
   const Triple shape{features.grid.depth, features.grid.height, features.grid.width};
   const simd::FilterTask task = common_task(features, options, shape);
+  const std::vector<Place> window = sampled_window(task, options.samples);
   Triple counts;
   for (Index axis = 0; axis < 3; ++axis) counts[axis] = divide_up(shape[axis], box_shape[axis]);
   parallel_for(context, counts[0] * counts[1] * counts[2], [&](Index index) {
@@ -130,7 +177,7 @@ void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptio
       box.begin[axis] = index % counts[axis] * box_shape[axis];
       box.end[axis] = std::min(box.begin[axis] + box_shape[axis], shape[axis]);
     }
-    filter_box(features, task, box, modes, context);
+    filter_box(features, task, box, window, modes, context);
   });
 }
 

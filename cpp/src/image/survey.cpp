@@ -18,54 +18,82 @@ void widen(ChannelRange& range, const ChannelRange& other) {
            std::min(range.patch_min, other.patch_min), std::max(range.patch_max, other.patch_max)};
 }
 
-// One channel's extremes, kept column by column so that the loops run in vectors.
-// std::min and std::max keep their first argument when the second is NaN.
+// The extremes of rows of interleaved channels, kept column by column so that the loops run in
+// vectors. std::min and std::max keep their first argument when the second is NaN.
 template <class Value>
 class ColumnExtremes {
  public:
-  explicit ColumnExtremes(Index width)
-      : width_(width),
-        min_(width, infinity),
-        max_(width, -infinity),
+  ColumnExtremes(Index width, Index channels)
+      : channels_(channels),
+        min_(width * channels, Limits::has_infinity ? Limits::infinity() : Limits::max()),
+        max_(width * channels, Limits::has_infinity ? -Limits::infinity() : Limits::lowest()),
         patch_min_(min_),
         patch_max_(max_) {}
 
-  void add_row(const Value* row) {
-    for (Index x = 0; x < width_; ++x) min_[x] = std::min(min_[x], row[x]);
-    for (Index x = 0; x < width_; ++x) max_[x] = std::max(max_[x], row[x]);
-  }
-
-  void add_patches(const Value* above, const Value* row) {
-    const Index right = width_ > 1 ? 1 : 0;
-    const auto scan = [&](Value* extremes, auto within, auto across) {
-      for (Index x = 0; x < width_ - right; ++x) {
+  // `above` is null in the first row of a slice.
+  void add_row(const Value* above, const Value* row) {
+    const Index length = std::ssize(min_), right = length > channels_ ? channels_ : 0;
+    const auto scan = [=](Value* extremes, Value* of_patches, auto across, auto within) {
+      for (Index x = 0; x < length; ++x) extremes[x] = across(extremes[x], row[x]);
+      if (above == nullptr) return;
+      for (Index x = 0; x < length - right; ++x) {
         const Value a = above[x], b = above[x + right], c = row[x], d = row[x + right];
         const Value gap = 0 * a + 0 * b + 0 * c + 0 * d;  // NaN unless the patch is whole
-        extremes[x] = across(extremes[x], within(within(a, b), within(c, d)) + gap);
+        of_patches[x] = across(of_patches[x], within(within(a, b), within(c, d)) + gap);
       }
     };
     const auto lower = [](Value a, Value b) { return b < a ? b : a; };
     const auto higher = [](Value a, Value b) { return b > a ? b : a; };
-    scan(patch_min_.data(), higher, lower);
-    scan(patch_max_.data(), lower, higher);
+    scan(min_.data(), patch_min_.data(), lower, higher);
+    scan(max_.data(), patch_max_.data(), higher, lower);
+    has_patches_ = has_patches_ || above != nullptr;
   }
 
-  [[nodiscard]] ChannelRange range() const {
-    return {std::ranges::min(min_), std::ranges::max(max_), std::ranges::min(patch_min_),
-            std::ranges::max(patch_max_)};
+  [[nodiscard]] ChannelRange range(Index channel) const {
+    ChannelRange range = empty_range;
+    for (Index x = channel; x < std::ssize(min_); x += channels_)
+      widen(range, {1.0 * min_[x], 1.0 * max_[x], 1.0 * patch_min_[x], 1.0 * patch_max_[x]});
+    return has_patches_ ? range : ChannelRange{range.min, range.max, infinity, -infinity};
   }
 
  private:
-  Index width_;
+  using Limits = std::numeric_limits<Value>;
+
+  Index channels_;
   std::vector<Value> min_, max_, patch_min_, patch_max_;
+  bool has_patches_ = false;
 };
+
+// The row that makes patches with this one, or null. A single row makes them with itself.
+template <class Value>
+const Value* partner(const Grid& grid, Index row, const Value* above, const Value* current) {
+  if (grid.height == 1) return current;
+  return row % grid.height > 0 ? above : nullptr;
+}
+
+// Whole pixels of integers, one after another and without a mask, are read where they are.
+template <class T>
+Survey survey_in_place(const Raster<const T>& image, Index begin, Index end) {
+  const Index width = image.grid.width, channels = image.channels;
+  ColumnExtremes<T> extremes(width, channels);
+  Survey result{(end - begin) * width, channels >= 3, {}};
+  for (Index row = begin; row < end; ++row) {
+    const T* values = image.row(row, 0);
+    extremes.add_row(partner(image.grid, row, image.row(std::max<Index>(row - 1, 0), 0), values),
+                     values);
+    for (Index x = 0; result.grey && x < width * channels; x += channels)
+      result.grey = values[x] == values[x + 1] && values[x] == values[x + 2];
+  }
+  for (Index c = 0; c < channels; ++c) result.ranges.push_back(extremes.range(c));
+  return result;
+}
 
 template <class T>
 Survey survey_rows(const Raster<const T>& image, const bool* valid, Index begin, Index end) {
   using Value = std::conditional_t<std::is_same_v<T, double>, double, float>;
   const Index width = image.grid.width;
   std::vector<Value> gaps(width), above(image.channels * width), current(above.size());
-  std::vector<ColumnExtremes<Value>> extremes(image.channels, ColumnExtremes<Value>(width));
+  std::vector<ColumnExtremes<Value>> extremes(image.channels, ColumnExtremes<Value>(width, 1));
   Survey result{0, image.channels >= 3, {}};
   for (Index row = std::max<Index>(begin - 1, 0); row < end; ++row) {
     std::swap(above, current);
@@ -79,16 +107,14 @@ Survey survey_rows(const Raster<const T>& image, const bool* valid, Index begin,
     result.n_valid += n_valid;
     for (Index c = 0; c < image.channels; ++c) {
       const Value* values = &current[c * width];
-      extremes[c].add_row(values);
-      if (image.grid.height == 1) extremes[c].add_patches(values, values);
-      if (row % image.grid.height > 0) extremes[c].add_patches(&above[c * width], values);
+      extremes[c].add_row(partner<Value>(image.grid, row, &above[c * width], values), values);
     }
     if (!result.grey) continue;
     int n_equal = 0;
     for (Index x = 0; x < 2 * width; ++x) n_equal += current[x] == current[x + width] ? 1 : 0;
     result.grey = n_equal == 2 * n_valid;
   }
-  for (const auto& channel : extremes) result.ranges.push_back(channel.range());
+  for (const auto& channel : extremes) result.ranges.push_back(channel.range(0));
   return result;
 }
 
@@ -97,9 +123,13 @@ Survey survey_rows(const Raster<const T>& image, const bool* valid, Index begin,
 template <class T>
 Survey survey(const Raster<const T>& image, const bool* valid, const Context& context) {
   const Blocks blocks{image.grid.rows(), std::max<Index>(row_blocks(image.grid).size, 64)};
+  const bool is_plain = std::is_integral_v<T> && valid == nullptr &&
+                        image.strides[2] == image.channels &&
+                        (image.channels == 1 || image.strides[3] == 1);
   std::vector<Survey> parts(blocks.number());
   blocks.run(context, [&](Index block, Index begin, Index end) {
-    parts[block] = survey_rows(image, valid, begin, end);
+    parts[block] =
+        is_plain ? survey_in_place(image, begin, end) : survey_rows(image, valid, begin, end);
   });
   Survey whole{0, true, std::vector<ChannelRange>(image.channels, empty_range)};
   for (const Survey& part : parts) {

@@ -21,15 +21,21 @@ std::vector<Label> uphill(const Patch& patch, const std::vector<float>& relief) 
   std::vector<float> heights(relief.size(), -1);
   for (const Label cell : patch.cells) heights[cell] = relief[cell];
   std::vector<Label> next(relief.size(), no_set);
-  for (const Label cell : patch.cells) {
-    Index best = 0;
-    float steepest = 0;
+  std::vector<float> steepest(patch.box.width);
+  for (const auto [pixel, first, length] : patch.runs) {
+    std::fill_n(steepest.begin(), length, 0.0F);
+    Label* steps = &next[first];
+    std::fill_n(steps, length, 0);
     for (Index i = 0; i < std::ssize(closeness); ++i) {
-      const float slope = (heights[cell + patch.neighbors[i]] - heights[cell]) * closeness[i];
-      best = slope > steepest ? patch.neighbors[i] : best;
-      steepest = std::max(steepest, slope);
+      const auto step = static_cast<Label>(patch.neighbors[i]);
+      const float near = closeness[i], *here = &heights[first];
+      for (Index x = 0; x < length; ++x) {
+        const float slope = (here[x + step] - here[x]) * near, before = steepest[x];
+        steps[x] += (step - steps[x]) & -Label{slope > before};
+        steepest[x] = std::max(before, slope);
+      }
     }
-    next[cell] = static_cast<Label>(cell + best);
+    for (Index x = 0; x < length; ++x) steps[x] += static_cast<Label>(first + x);
   }
   return next;
 }
@@ -49,11 +55,22 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
     hills_.push_back(hill_of[cell] = hill_of[find_root(next.data(), cell)]);
 
   std::vector<Saddle> saddles;
+  std::vector<Index> onwards = patch.neighbors, latest_of(n_hills_, -1);
+  std::erase_if(onwards, [](Index step) { return step < 0; });
   for (const Label cell : patch.cells) {
-    for (const Index step : patch.neighbors) {
+    for (const Index step : onwards) {
       const Label here = hill_of[cell], there = hill_of[cell + step];
-      if (there > here)
-        saddles.push_back({here, there, std::min(relief[cell], relief[cell + step])});
+      if (there == here || there == no_set) continue;
+      const Saddle saddle{std::min(here, there), std::max(here, there),
+                          std::min(relief[cell], relief[cell + step])};
+      // Of the many between two hills only the highest counts, and they mostly come in a row.
+      Index& latest = latest_of[saddle.second];
+      if (latest >= 0 && saddles[latest].first == saddle.first) {
+        saddles[latest].height = std::max(saddles[latest].height, saddle.height);
+      } else {
+        latest = std::ssize(saddles);
+        saddles.push_back(saddle);
+      }
     }
   }
   std::ranges::sort(saddles, std::greater{},

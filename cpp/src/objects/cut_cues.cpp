@@ -1,6 +1,7 @@
 #include "objects/cut_cues.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace fuzzyseg {
@@ -44,21 +45,25 @@ void sum_pixels(const Study& study, const Sides& sides, std::array<Side, 2>& par
                 SeamSums& seam) {
   const Patch& patch = study.patch;
   const Index n_planes = std::min<Index>(std::ssize(study.planes), 3);
-  for (Index i = 0; i < patch.size(); ++i) {
-    const Label cell = patch.cells[i];
-    Side& part = parts[sides[cell] - 1];
-    part.max_depth = std::max(part.max_depth, patch.depths[cell]);
-    for (Index c = 0; c < n_planes; ++c) part.colors[c] += study.planes[c][cell];
-    for (const Index step : patch.face_steps) {
-      if (sides[cell] + sides[cell + step] != 3) continue;
-      seam.moments.add(patch.positions[i]);
-      seam.max_depth =
-          std::max(seam.max_depth, (patch.depths[cell] + patch.depths[cell + step]) / 2);
-      if (n_planes == 0) continue;
-      seam.brightness.add((study.planes[0][cell] + study.planes[0][cell + step]) / 2);
-      seam.slope.add((study.slopes[cell] + study.slopes[cell + step]) / 2);
+  patch.for_each_run(sides, [&](const Run& run, std::uint8_t side) {
+    Side& part = parts[side - 1];
+    // Depths are not negative, so their bits are in order, and those compare in vectors.
+    auto deepest = std::bit_cast<std::int32_t>(part.max_depth);
+    for (const float depth : std::span(&patch.depths[run.cell], run.length))
+      deepest = std::max(deepest, std::bit_cast<std::int32_t>(depth));
+    part.max_depth = std::bit_cast<float>(deepest);
+    for (Index c = 0; c < n_planes; ++c) {
+      const std::vector<double>& sums = study.running_sums[c];
+      part.colors[c] += sums[run.pixel + run.length] - sums[run.pixel];
     }
-  }
+  });
+  patch.for_each_seam_face(sides, [&](Index pixel, Index cell, Index next) {
+    seam.moments.add(patch.positions[pixel]);
+    seam.max_depth = std::max(seam.max_depth, (patch.depths[cell] + patch.depths[next]) / 2);
+    if (n_planes == 0) return;
+    seam.brightness.add((study.planes[0][cell] + study.planes[0][next]) / 2);
+    seam.slope.add((study.slopes[cell] + study.slopes[next]) / 2);
+  });
 }
 
 void sum_rim(const Study& study, const Sides& sides, std::array<Side, 2>& parts, SeamSums& seam) {

@@ -27,6 +27,17 @@ struct Moments {
     for (Index i = 0; i < 6; ++i) products[i] += terms[i];
   }
 
+  // Points along the last axis, `step` apart.
+  void add_row(const Position& first, Index length, double step) {
+    const auto n = static_cast<double>(length);
+    const double z = first[0], y = first[1], x = first[2] + step * (n - 1) / 2;
+    count += n;
+    sums = {sums[0] + n * z, sums[1] + n * y, sums[2] + n * x};
+    const std::array terms{z * z, y * y, x * x + step * step * (n * n - 1) / 12,
+                           z * y, z * x, y * x};
+    for (Index i = 0; i < 6; ++i) products[i] += n * terms[i];
+  }
+
   [[nodiscard]] Position mean() const;
   // Lowest first. Each point counts as a pixel of this spacing, so none is 0.
   [[nodiscard]] std::vector<Eigenpair> axes(Index dimensions, const Spacing& spacing) const;

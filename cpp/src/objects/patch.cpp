@@ -89,12 +89,18 @@ class SummedArea {
 void frame(Patch& patch) {
   const Grid& grid = patch.scene.grid;
   Triple low{grid.depth, grid.height, grid.width}, high{};
-  for (const Label pixel : patch.pixels) {
-    const Triple place = place_of(pixel, grid);
+  for (Index first = 0; first < patch.size();) {
+    const Triple place = place_of(patch.pixels[first], grid);
+    const Index longest = std::min(grid.width - place[2], patch.size() - first);
+    Index length = 1;
+    while (length < longest && patch.pixels[first + length] == patch.pixels[first] + length)
+      ++length;
     for (Index axis = 0; axis < 3; ++axis) {
       low[axis] = std::min(low[axis], place[axis]);
-      high[axis] = std::max(high[axis], place[axis]);
+      high[axis] = std::max(high[axis], place[axis] + (axis == 2 ? length - 1 : 0));
     }
+    patch.runs.push_back({first, 0, length});
+    first += length;
   }
   for (Index axis = 3 - patch.dimensions; axis < 3; ++axis) --low[axis], ++high[axis];
   const Grid box = patch.box = {high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1};
@@ -108,13 +114,28 @@ void frame(Patch& patch) {
       patch.kinds[row * box.width + x - low[2]] = clumps[x] < 0 ? Cell::unseen : kind;
     }
   }
-  for (const Label pixel : patch.pixels) {
-    const auto [z, y, x] = place_of(pixel, grid);
-    const Index cell = ((z - low[0]) * box.height + y - low[1]) * box.width + x - low[2];
-    patch.kinds[cell] = Cell::inside;
-    patch.cells.push_back(static_cast<Label>(cell));
-    patch.positions.push_back(patch.position_of(cell));
+  patch.cells.resize(patch.size());
+  patch.positions.resize(patch.size());
+  for (auto& [pixel, cell, length] : patch.runs) {
+    const auto [z, y, x] = place_of(patch.pixels[pixel], grid);
+    cell = ((z - low[0]) * box.height + y - low[1]) * box.width + x - low[2];
+    std::fill_n(&patch.kinds[cell], length, Cell::inside);
+    Position at = patch.position_of(cell);
+    for (Index i = 0; i < length; ++i) {
+      at[2] = static_cast<float>(static_cast<double>(x - low[2] + i) * patch.scene.spacing[2]);
+      patch.cells[pixel + i] = static_cast<Label>(cell + i);
+      patch.positions[pixel + i] = at;
+    }
   }
+}
+
+// The first cell after `cell` that differs from it. The margin has one.
+Index end_of_run(const Sides& sides, Index cell) {
+  const std::uint8_t value = sides[cell];
+  const std::uint64_t eight = value * 0x0101010101010101U;
+  while (cell + 8 <= std::ssize(sides) && std::memcmp(&sides[cell], &eight, 8) == 0) cell += 8;
+  while (sides[cell] == value) ++cell;
+  return cell;
 }
 
 }  // namespace
@@ -206,18 +227,19 @@ Index Patch::flood(Sides& sides, Index start, std::uint8_t from, std::uint8_t to
   Index count = 0;
   std::uint8_t* values = sides.data();
   for (std::vector<Index> stack{start}; !stack.empty();) {
-    Index left = stack.back(), right = left;
+    Index left = stack.back();
     stack.pop_back();
     if (values[left] != from) continue;
     while (values[left - 1] == from) --left;
-    while (values[right + 1] == from) ++right;
+    const Index right = end_of_run(sides, left) - 1;
     std::fill(values + left, values + right + 1, to);
     count += right - left + 1;
     for (const Index row : rows) {
-      for (Index cell = left + row - overhang; cell <= right + row + overhang; ++cell) {
-        if (values[cell] != from) continue;
+      const Index end = right + row + overhang + 1;
+      for (Index cell = left + row - overhang;
+           cell < end && (cell = find_value(sides, cell, end, from)) < end;
+           cell = end_of_run(sides, cell)) {
         stack.push_back(cell);
-        while (cell < right + row && values[cell + 1] == from) ++cell;
       }
     }
   }
@@ -228,10 +250,10 @@ bool Patch::connect(Sides& sides) const {
   constexpr std::uint8_t seen = 3;
   for (const std::uint8_t side : {1, 2}) {
     Index largest = 0, start = 0, n_pieces = 0;
-    for (auto next = sides.begin(); (next = std::find(next, sides.end(), side)) != sides.end();
+    for (Index next = 0; (next = find_value(sides, next, box.size(), side)) < box.size();
          ++n_pieces) {
-      const Index count = flood(sides, next - sides.begin(), side, seen, true);
-      if (count > largest) largest = count, start = next - sides.begin();
+      const Index count = flood(sides, next, side, seen, true);
+      if (count > largest) largest = count, start = next;
     }
     if (n_pieces == 0) return false;
     if (n_pieces > 1) flood(sides, start, seen, side, true);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,19 @@ struct RimFace {
   std::array<float, 2> fullness;  // the patch's share of a small and a large box around it
 };
 
+// The first of the cells [begin, end) that has the value, or `end`.
+inline Index find_value(const Sides& sides, Index begin, Index end, std::uint8_t value) {
+  const void* found = std::memchr(sides.data() + begin, value, end - begin);
+  return found != nullptr ? static_cast<const std::uint8_t*>(found) - sides.data() : end;
+}
+
+// Pixels that follow each other in a row.
+struct Run {
+  Index pixel;  // the first one's index in the patch
+  Index cell;
+  Index length;
+};
+
 struct Patch {
   Patch(const Scene& whole, Pixels members);
 
@@ -40,6 +54,7 @@ struct Patch {
   std::vector<Label> cells;         // of each pixel
   std::vector<Position> positions;  // of each pixel
   std::vector<float> depths;        // of each cell: the distance to the rim
+  std::vector<Run> runs;
   float max_depth = 0;
 
   [[nodiscard]] Index size() const { return std::ssize(pixels); }
@@ -54,8 +69,39 @@ struct Patch {
   template <class IsFirst>
   [[nodiscard]] Sides sides_where(const IsFirst& is_first) const {
     Sides sides(kinds.size());
-    for (Index i = 0; i < size(); ++i) sides[cells[i]] = is_first(i) ? 1 : 2;
+    for (const auto [pixel, cell, length] : runs) {
+      std::uint8_t* __restrict row = &sides[cell];
+      for (Index i = 0; i < length; ++i) row[i] = is_first(pixel + i) ? 1 : 2;
+    }
     return sides;
+  }
+
+  // Calls function(run, side) for each run of one side.
+  template <class Function>
+  void for_each_run(const Sides& sides, const Function& function) const {
+    for (Run rest : runs) {
+      while (rest.length > 0) {
+        const std::uint8_t side = sides[rest.cell];
+        const Index length =
+            find_value(sides, rest.cell, rest.cell + rest.length, 3 - side) - rest.cell;
+        function(Run{rest.pixel, rest.cell, length}, side);
+        rest = {rest.pixel + length, rest.cell + length, rest.length - length};
+      }
+    }
+  }
+
+  // Calls function(pixel, its cell, the next cell along some axis) where those two differ in side.
+  template <class Function>
+  void for_each_seam_face(const Sides& sides, const Function& function) const {
+    for_each_run(sides, [&](const Run& run, std::uint8_t side) {
+      for (const Index step : face_steps) {
+        const Index end = run.cell + run.length + step;
+        for (Index next = step == 1 ? end - 1 : run.cell + step;
+             (next = find_value(sides, next, end, 3 - side)) < end; ++next) {
+          function(run.pixel + next - step - run.cell, next - step, next);
+        }
+      }
+    });
   }
 
   // Changes `from` to `to` in the cells that these steps reach from `start`. Returns their count.

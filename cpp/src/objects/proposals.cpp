@@ -51,11 +51,9 @@ void around(const Patch& patch, Index cell, const Function& function) {
 // Frees the cells within `reach` steps of the seam, and returns those next to them.
 std::vector<Index> free_seam(const Patch& patch, Sides& sides, int reach) {
   std::vector<Index> front;
-  for (const Label cell : patch.cells) {
-    around(patch, cell, [&](Index next) {
-      if (sides[cell] + sides[next] == 3) front.push_back(cell);
-    });
-  }
+  patch.for_each_seam_face(
+      sides, [&](Index, Index cell, Index next) { front.insert(front.end(), {cell, next}); });
+  std::ranges::sort(front);
   const auto is_free = [&](Index cell) { return sides[cell] == 0 || sides[cell] == freed; };
   for (int step = 0; step < reach; ++step) {
     for (const Index cell : std::exchange(front, {})) {
@@ -98,6 +96,10 @@ Study::Study(const Patch& subject) : patch(subject), rim(subject.rim()) {
   for (Index index = 0; index < patch.scene.image.channels; ++index)
     planes.push_back(patch.plane(index));
   if (planes.empty()) return;
+  for (const std::vector<float>& plane : planes) {
+    std::vector<double>& sums = running_sums.emplace_back(patch.size() + 1);
+    for (Index i = 0; i < patch.size(); ++i) sums[i + 1] = sums[i] + plane[patch.cells[i]];
+  }
   slopes.resize(patch.kinds.size());
   for (const Label cell : patch.cells) {
     float sum = 0;
@@ -112,11 +114,11 @@ Study::Study(const Patch& subject) : patch(subject), rim(subject.rim()) {
 }
 
 std::array<Moments, 2> Study::moments(const Sides& sides) const {
-  Moments first, second;
-  for (Index i = 0; i < patch.size(); ++i) {
-    sides[patch.cells[i]] == 1 ? first.add(patch.positions[i]) : second.add(patch.positions[i]);
-  }
-  return {first, second};
+  std::array<Moments, 2> areas;
+  patch.for_each_run(sides, [&](const Run& run, std::uint8_t side) {
+    areas[side - 1].add_row(patch.positions[run.pixel], run.length, patch.scene.spacing[2]);
+  });
+  return areas;
 }
 
 std::array<OutlineFit, 2> Study::outlines(const Sides& sides,
@@ -142,7 +144,8 @@ std::vector<Sides> first_proposals(const Study& study) {
     add_saddle_cuts(patch, relief, 3, cuts);
   }
   Moments whole;
-  for (const Position& at : patch.positions) whole.add(at);
+  for (const Run& run : patch.runs)
+    whole.add_row(patch.positions[run.pixel], run.length, patch.scene.spacing[2]);
   const std::vector<Eigenpair> axes = whole.axes(patch.dimensions, patch.scene.spacing);
   cuts.push_back(two_ellipses(patch, whole.mean(), axes.back().vector, 0));
   for (const Eigenpair& axis : axes)

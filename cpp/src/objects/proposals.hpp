@@ -14,8 +14,9 @@ struct Study {
 
   const Patch& patch;
   std::vector<RimFace> rim;
-  std::vector<std::vector<float>> planes;  // the scene's, for each cell
-  std::vector<float> slopes;               // of the image, for each cell
+  std::vector<std::vector<float>> planes;         // the scene's, for each cell
+  std::vector<float> slopes;                      // of the image, for each cell
+  std::vector<std::vector<double>> running_sums;  // of each plane, up to each pixel
 
   [[nodiscard]] std::array<Moments, 2> moments(const Sides& sides) const;
   // Each side's ellipse, fitted where it meets the background.

@@ -1,5 +1,6 @@
 // Clumps are divided in parallel. A given total is then met by the likeliest moves in any of them.
 #include <algorithm>
+#include <numeric>
 #include <queue>
 #include <tuple>
 
@@ -91,8 +92,12 @@ std::vector<Seam> split_objects(const Scene& scene, const Network& network,
                     std::max<Index>(options.min_size, 1), options.n_objects > 0};
   const Buffer<Label> owners(scene.grid.size());
   std::vector<Clump> clumps(pixels.size(), Clump(court, owners.data(), serial(context)));
-  parallel_for(context, std::ssize(clumps),
-               [&](Index i) { clumps[i].divide(std::move(pixels[i]), options.threshold); });
+  std::vector<Index> order(pixels.size());  // the largest first, so that threads end together
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](Index i) { return pixels[i].size(); });
+  parallel_for(context, std::ssize(clumps), [&](Index i) {
+    clumps[order[i]].divide(std::move(pixels[order[i]]), options.threshold);
+  });
   const Index change = options.n_objects - std::ssize(living_objects(clumps));
   if (options.n_objects > 0 && change != 0) {
     change > 0 ? cut_more(clumps, change) : join_some(clumps, -change);

@@ -1,6 +1,7 @@
 // Distances, memberships and sums, fused so that a point is read once a round.
 #pragma once
 
+#include "simd/power.hpp"
 #include "simd/prototypes.hpp"
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
@@ -97,6 +98,22 @@ XSIMD_INLINE void add_cluster(PointPack<T> x, const T* row, const Pack<T>& weigh
   Prototype::add(x, row, weight, sums + 1);
 }
 
+// With many centres, it is quicker to add each point to its own than a vector to all.
+template <class T>
+XSIMD_INLINE void add_one_by_one(const ClusterTask<T>& task, PointPack<T> x, const T* labels,
+                                 double* totals) {
+  for (Index i = 0; i < Pack<T>::size; ++i) {
+    if (labels[i] < 0) continue;
+    const auto first = static_cast<Index>(labels[i]);
+    const T weight = x.data[x.features * tile_size + i];
+    const T* center = task.prototypes + first * task.width;
+    double* sums = totals + first * (x.features + 1);
+    sums[0] += weight;
+    for (Index f = 0; f < x.features; ++f)
+      sums[f + 1] += weight * (x.data[f * tile_size + i] - center[f]);
+  }
+}
+
 template <class Prototype, class T>
 void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double* totals) {
   auto* shares = reinterpret_cast<Pack<T>*>(scratch);
@@ -113,6 +130,10 @@ void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double
       const Nearest<T> nearest = find_nearest<Prototype, false>(task, x, shares);
       const Pack<T> weight = x.weight();
       add_to(objective, weight, nearest.distance2);
+      if (task.model.kind == Kind::center && task.count > 2 * Pack<T>::lanes) {
+        nearest.label.store(scratch);
+        return add_one_by_one(task, x, scratch, totals);
+      }
       add_clusters(
           x, [&](Index k) { return if_equal(nearest.label, static_cast<T>(k), weight, T(0)); });
     });

@@ -1,7 +1,7 @@
 // sRGB in 0..1 to CIELAB and CIELUV, and back. Values outside the gamut are not clipped.
 #pragma once
 
-#include "simd/vectors.hpp"
+#include "simd/power.hpp"
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
@@ -93,11 +93,15 @@ XSIMD_INLINE void convert_rows(float* rows, Index stride, Convert convert) {
   }
 }
 
-inline void from_srgb(ColorSpace space, float* rows, Index stride) {
-  convert_rows(rows, stride, [space](const Color& rgb) {
-    return from_xyz(space,
-                    rgb_to_xyz({decode_gamma(rgb.a), decode_gamma(rgb.b), decode_gamma(rgb.c)}));
+inline void linearize(float* rows, Index stride) {
+  convert_rows(rows, stride, [](const Color& rgb) {
+    return Color{decode_gamma(rgb.a), decode_gamma(rgb.b), decode_gamma(rgb.c)};
   });
+}
+
+inline void from_linear(ColorSpace space, float* rows, Index stride) {
+  convert_rows(rows, stride,
+               [space](const Color& rgb) { return from_xyz(space, rgb_to_xyz(rgb)); });
 }
 
 inline void to_srgb(ColorSpace space, float* rows, Index stride) {

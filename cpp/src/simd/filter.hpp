@@ -4,6 +4,7 @@
 // lanes and the divisions are shared. Pixels that have settled leave the list after each round.
 #pragma once
 
+#include "simd/sampled.hpp"
 #include "simd/window.hpp"
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
@@ -124,6 +125,7 @@ XSIMD_INLINE void write_mode(const FilterTask& task, const Climbers& climbers, I
 template <int Channels, bool Gaussian>
 void filter_with(FilterTask task, float* scratch) {
   if constexpr (Channels > 0) task.channels = Channels;
+  if (task.n_samples > 0) return filter_sampled<Channels, Gaussian>(task, scratch);
   Windows windows;
   windows.color = scratch;
   windows.row_room = windows.color + task.channels * lanes;
@@ -157,25 +159,14 @@ void filter_with(FilterTask task, float* scratch) {
   }
 }
 
-template <int Channels>
-void filter_channels(const FilterTask& task, float* scratch) {
+// Up to 8 channels stay in registers.
+template <int Channels = 8>
+void filter(const FilterTask& task, float* scratch) {
+  if constexpr (Channels > 0) {
+    if (task.channels != Channels) return filter<Channels - 1>(task, scratch);
+  }
   task.gaussian ? filter_with<Channels, true>(task, scratch)
                 : filter_with<Channels, false>(task, scratch);
-}
-
-inline void filter(const FilterTask& task, float* scratch) {
-  switch (task.channels) {
-    case 1:
-      return filter_channels<1>(task, scratch);
-    case 2:
-      return filter_channels<2>(task, scratch);
-    case 3:
-      return filter_channels<3>(task, scratch);
-    case 4:
-      return filter_channels<4>(task, scratch);
-    default:
-      return filter_channels<0>(task, scratch);
-  }
 }
 
 }  // namespace fuzzyseg::simd::FUZZYSEG_TIER

@@ -41,6 +41,12 @@ struct ClusterKernels {
   void (*sum_ball)(const ClusterTask<T>& task, T radius2, T* scratch, double* sums);
 };
 
+// A point of a sampled window.
+struct Sample {
+  Index offset;  // from the window's pixel, in FilterTask::pixels
+  float distance2;
+};
+
 // Mean shift for a rectangle of pixels. Axes are in the order depth, height, width.
 struct FilterTask {
   const float* pixels;  // the first pixel, in a copy padded with NaN as far as any window reads
@@ -60,6 +66,8 @@ struct FilterTask {
   float tol2;
   int max_iter;
   bool gaussian;
+  const Sample* samples;  // if there are any, the window is these and does not move
+  Index n_samples;
 };
 
 constexpr Index max_units = 96;  // in a layer of a Network
@@ -103,7 +111,8 @@ struct Kernels {
   Index (*filter_scratch)(const FilterTask& task);  // how many aligned floats `filter` needs
   void (*filter)(const FilterTask& task, float* scratch);
   // In place, on three aligned rows of `stride` values, a multiple of max_lanes.
-  void (*from_srgb)(ColorSpace space, float* rows, Index stride);
+  void (*linearize)(float* rows, Index stride);  // takes out sRGB's gamma
+  void (*from_linear)(ColorSpace space, float* rows, Index stride);
   void (*to_srgb)(ColorSpace space, float* rows, Index stride);
   // Squared distances between two runs of pixels, NaN where either has no data.
   void (*contrast)(const float* first, const float* second, Index channels, Index channel_stride,

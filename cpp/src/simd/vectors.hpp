@@ -75,12 +75,6 @@ struct Selection {
   }
 };
 
-// For a base of 0 or more. xsimd's pow spends time on signs.
-template <class T>
-XSIMD_INLINE Batch<T> power(Batch<T> base, T exponent) {
-  return xsimd::exp2(exponent * xsimd::log2(base));
-}
-
 // Four vectors worked on as one, so that no chain of operations waits on itself.
 template <class T>
 struct Pack {
@@ -128,9 +122,6 @@ struct Pack {
   }
   XSIMD_INLINE friend Pack sqrt(const Pack& x) {
     return {sqrt(x.a), sqrt(x.b), sqrt(x.c), sqrt(x.d)};
-  }
-  XSIMD_INLINE friend Pack power(const Pack& x, T exponent) {
-    return {power(x.a, exponent), power(x.b, exponent), power(x.c, exponent), power(x.d, exponent)};
   }
   XSIMD_INLINE friend Pack if_equal(const Pack& x, const Pack& y, const Pack& yes, const Pack& no) {
     return {select(x.a == y.a, yes.a, no.a), select(x.b == y.b, yes.b, no.b),

@@ -4,7 +4,7 @@
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): sqrtf is C's, so no tier can own it
 
-#include "simd/vectors.hpp"
+#include "simd/power.hpp"
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
@@ -51,30 +51,39 @@ struct StripSums {
   Floats running = 0.0F;  // counts each point once for every row from its own to the last
 };
 
+// Adds the points that are `near` and in range: their weights, and their weighted differences from
+// `color`. Only the Gaussian asks for their squared distances in space.
+template <bool Gaussian, class Spatial2>
+XSIMD_INLINE void add_points(const FilterTask& task, Index channels, const float* points,
+                             Floats::batch_bool_type near, const Spatial2& spatial2,
+                             const Floats* color, Floats* shift, Floats& weight) {
+  const auto difference = [&](Index c) {
+    return Floats::load_unaligned(points + c * task.channel_stride) - color[c];
+  };
+  Floats distance2 = difference(0) * difference(0);
+  for (Index c = 1; c < channels; ++c) distance2 = fma(difference(c), difference(c), distance2);
+  const auto inside = near & (distance2 <= task.range_radius2);
+  Floats kernel = 1.0F;
+  if constexpr (Gaussian) {
+    constexpr float rate = -2.88539008F;  // exp(-2 x) in base 2
+    kernel = two_to_the(fma(spatial2(), Floats(rate / task.spatial_radius2),
+                            distance2 * (rate / task.range_radius2)));
+  }
+  for (Index c = 0; c < channels; ++c) {
+    shift[c] = add_if(inside, shift[c], Gaussian ? kernel * difference(c) : difference(c));
+  }
+  weight = add_if(inside, weight, kernel);
+}
+
 // Adds the strip's weighted colour differences to `shift`.
 template <bool Gaussian>
 XSIMD_INLINE StripSums sum_strip(const FilterTask& task, Index channels, Strip strip,
                                  const Floats* color, Floats* shift) {
   StripSums sums;
   for (Index y = 0; y < strip.rows; ++y, strip.pixels += task.strides[1], strip.row_room += lanes) {
-    const auto difference = [&](Index c) {
-      return Floats::load_unaligned(strip.pixels + c * task.channel_stride) - color[c];
-    };
-    Floats distance2 = difference(0) * difference(0);
-    for (Index c = 1; c < channels; ++c) distance2 = fma(difference(c), difference(c), distance2);
-    const auto inside = (strip.offset2 <= *strip.row_room) & (distance2 <= task.range_radius2);
-    Floats kernel = 1.0F;
-    if constexpr (Gaussian) {
-      constexpr float rate = -2.88539008F;  // exp(-2 x) in base 2
-      const Floats spatial2 = strip.offset2 + (task.spatial_radius2 - *strip.row_room);
-      const Floats exponent = fma(spatial2, Floats(rate / task.spatial_radius2),
-                                  distance2 * (rate / task.range_radius2));
-      kernel = xsimd::exp2(select(inside, exponent, Floats(0)));
-    }
-    for (Index c = 0; c < channels; ++c) {
-      shift[c] = add_if(inside, shift[c], Gaussian ? kernel * difference(c) : difference(c));
-    }
-    sums.weight = add_if(inside, sums.weight, kernel);
+    const auto spatial2 = [&] { return strip.offset2 + (task.spatial_radius2 - *strip.row_room); };
+    add_points<Gaussian>(task, channels, strip.pixels, strip.offset2 <= *strip.row_room, spatial2,
+                         color, shift, sums.weight);
     sums.running += sums.weight;
   }
   return sums;

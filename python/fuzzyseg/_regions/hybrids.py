@@ -12,7 +12,15 @@ from fuzzyseg._image.appearance import appearance
 from fuzzyseg._overlap import renumber
 from fuzzyseg._pixels.classify import label_dark_to_bright
 from fuzzyseg._pixels.ncut import Graph, cut_regions
-from fuzzyseg._regions.mean_shift import MAX_ITER, MIN_SIZE, SPATIAL_RADIUS, TOL, Kernel, MeanShift
+from fuzzyseg._regions.mean_shift import (
+    MAX_ITER,
+    MIN_SIZE,
+    SPATIAL_RADIUS,
+    TOL,
+    Kernel,
+    MeanShift,
+    Quality,
+)
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import grow
 from fuzzyseg._regions.working_copy import cropped
@@ -33,6 +41,7 @@ def mean_shift_kmeans(
     range_radius: float | Auto = "auto",
     min_size: int = MIN_SIZE,
     kernel: Kernel = "flat",
+    quality: Quality = "exact",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     mask: ArrayLike | None = None,
@@ -54,7 +63,7 @@ def mean_shift_kmeans(
     count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
     driver = Driver(seed=_checks.seed(rng), n_threads=_checks.threads(n_threads))
     source = as_image(image, mask, channel_axis)
-    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol, quality)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     labels, n_regions = _regions(prepared, regions, shift, min_size)
 
@@ -89,6 +98,7 @@ def mean_shift_ncut(
     range_radius: float | Auto = "auto",
     min_size: int = MIN_SIZE,
     kernel: Kernel = "flat",
+    quality: Quality = "exact",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     mask: ArrayLike | None = None,
@@ -110,7 +120,7 @@ def mean_shift_ncut(
     check_scorer(scorer)
     count = None if _checks.is_auto(n_segments) else _checks.integer("n_segments", n_segments)
     source = as_image(image, mask, channel_axis)
-    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol, quality)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     labels, n_regions = _regions(prepared, regions, shift, min_size)
 

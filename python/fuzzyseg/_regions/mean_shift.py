@@ -1,9 +1,10 @@
 """Mean-shift filtering and segmentation: phase 1 of Patel, Yadav and Ambrelli."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -11,6 +12,7 @@ from fuzzyseg._image import Image, ImageLike, Prepared, Scale, as_image, measure
 from fuzzyseg._image.raster import masked_like
 from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Labels
 
+Quality: TypeAlias = Literal["exact", "fast"]
 Kernel: TypeAlias = Literal["flat", "gaussian"]
 
 SPATIAL_RADIUS = 8
@@ -25,6 +27,9 @@ NOISE_FACTOR = 2.03
 
 AGREEMENT = 0.41  # neighbours join if their modes are within this share of the range radius
 
+FAST_SAMPLES, FAST_STEPS = 32, 4
+FAST_AGREEMENT = 0.573  # for pixels that are two apart
+
 
 @dataclass(frozen=True)
 class MeanShift:
@@ -35,6 +40,7 @@ class MeanShift:
     gaussian: bool
     max_iter: int
     tol: float
+    fast: bool = False
 
     @classmethod
     def checked(
@@ -45,7 +51,9 @@ class MeanShift:
         kernel: Kernel,
         max_iter: int,
         tol: float,
+        quality: Quality = "exact",
     ) -> "MeanShift":
+        _checks.one_of("quality", quality, ("exact", "fast"))
         _checks.one_of("kernel", kernel, ("flat", "gaussian"))
         is_volume = len(image.spatial_shape) == 3
         limit = _core.max_volume_radius if is_volume else _core.max_picture_radius
@@ -55,6 +63,7 @@ class MeanShift:
             kernel == "gaussian",
             _checks.integer("max_iter", max_iter),
             _checks.non_negative("tol", tol),
+            quality == "fast",
         )
 
     def radius_in_features(
@@ -72,8 +81,9 @@ class MeanShift:
             radius,
             prepared.spacing,
             self.gaussian,
-            self.max_iter,
+            min(self.max_iter, FAST_STEPS) if self.fast else self.max_iter,
             self.tol,
+            FAST_SAMPLES * (2 if prepared.is_volume else 1) if self.fast else 0,
             prepared.n_threads,
         )
 
@@ -81,8 +91,26 @@ class MeanShift:
         """The label image, with three axes, and the count of regions."""
         min_size = _checks.integer("min_size", min_size, 0)
         radius = self.radius_in_features(prepared)
+        if self.fast and self.spatial_radius >= 4 and _can_be_halved(prepared):
+            return self._regions_from_every_second_pixel(prepared, radius, min_size)
         modes = self.modes(prepared, radius)
         return _core.label_modes(modes, AGREEMENT * radius, min_size, prepared.n_threads)
+
+    def _regions_from_every_second_pixel(
+        self, prepared: Prepared, radius: float, min_size: int
+    ) -> tuple[Labels, int]:
+        features, threads = prepared.features, prepared.n_threads
+        samples = replace(prepared, features=np.ascontiguousarray(features[..., :-1:2, :-1:2]))
+        modes = replace(self, spatial_radius=self.spatial_radius / 2).modes(samples, radius)
+        labels, count = _core.label_modes(
+            modes, FAST_AGREEMENT * radius, -(-min_size // 4), threads
+        )
+        return _core.double_labels(features, labels, count, min_size, threads), count
+
+
+def _can_be_halved(prepared: Prepared) -> bool:
+    depth, height, width = prepared.grid
+    return depth == 1 and min(height, width) >= 16 and prepared.survey.n_valid == height * width
 
 
 def mean_shift_filter(
@@ -91,6 +119,7 @@ def mean_shift_filter(
     range_radius: float | Auto = "auto",
     *,
     kernel: Kernel = "flat",
+    quality: Quality = "exact",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     out: Array | None = None,
@@ -110,6 +139,8 @@ def mean_shift_filter(
     range_radius : of the window, in CIELAB or Luv units for colours and else in the image's own.
         "auto" follows the image's contrast and noise.
     kernel : "flat", or "gaussian" for weights with a σ of half of each radius, in the same window.
+    quality : "fast" takes at most 4 steps, in colour alone, over 33 of the window's pixels.
+        `mean_shift` then also works on every second pixel of a picture, and fills in the rest.
     max_iter, tol : a pixel stops after `max_iter` steps, or one of at most `tol` radii.
     out : an array of the input's shape and dtype to write to, which may be the input itself.
 
@@ -121,7 +152,7 @@ def mean_shift_filter(
     [[12, 12, 12, 202, 202]]
     """
     source = as_image(image, mask, channel_axis)
-    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol, quality)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     modes = shift.modes(prepared, shift.radius_in_features(prepared))
     return masked_like(image, prepared.image_of(modes, out))
@@ -134,6 +165,7 @@ def mean_shift(
     *,
     min_size: int = MIN_SIZE,
     kernel: Kernel = "flat",
+    quality: Quality = "exact",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     mask: ArrayLike | None = None,
@@ -152,6 +184,6 @@ def mean_shift(
     [[1, 1, 1, 2, 2]]
     """
     source = as_image(image, mask, channel_axis)
-    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol)
+    shift = MeanShift.checked(source, spatial_radius, range_radius, kernel, max_iter, tol, quality)
     prepared = prepare(source, color_space, n_threads, shift.range_radius)
     return prepared.shaped(shift.regions(prepared, min_size)[0])

@@ -80,6 +80,7 @@ filtering = together(
     click.option("--spatial-radius", type=float, help="Mean shift: in pixels."),
     click.option("--range-radius", type=NUMBER_OR_AUTO, help="Mean shift: in CIELAB or raw units."),
     click.option("--kernel", type=click.Choice(["flat", "gaussian"]), help="Mean shift."),
+    click.option("--quality", type=click.Choice(["exact", "fast"]), help="Mean shift."),
     click.option("--max-iter", type=int, help="The most rounds or steps."),
     click.option("--tol", type=float, help="Stop at a step this small."),
     color_space,

@@ -1,6 +1,7 @@
 """Georeferenced scenes, through rasterio."""
 
 import math
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -17,6 +18,7 @@ from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 
 CACHE_BYTES = 2**25  # GDAL's own default is a twentieth of the machine's memory
+_WARNING_FILTERS = threading.Lock()  # all threads share them
 
 
 @contextmanager
@@ -27,7 +29,7 @@ def opened(path: Path, mode: str = "r") -> Iterator[Any]:
     is_utf8 = str(path).encode(errors="replace").decode() == str(path)
     named = nullcontext(path) if is_utf8 else aliased(path, "scene.tif")
     with named as name, rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
-        with warnings.catch_warnings():
+        with _WARNING_FILTERS, warnings.catch_warnings():
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
             dataset = rasterio.open(name, mode, driver="GTiff")
         with dataset:
