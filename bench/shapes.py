@@ -1,6 +1,7 @@
 """Rings found unaided, beside OpenCV's Hough transform: python bench/shapes.py"""
 
 import itertools
+from functools import partial
 
 import cv2
 import numpy as np
@@ -43,21 +44,31 @@ def circles(seed: int) -> tuple[np.ndarray, np.ndarray]:
     return rng.normal(image, 4).astype(np.uint8), truth
 
 
-def main() -> None:
-    print_setting()
+def coins_truth() -> np.ndarray:
+    table = fs.measure(fs.split_objects(data.coins()))
+    radii = np.sqrt(table["size"] / np.pi)
+    return np.column_stack([table["centroid_0"], table["centroid_1"], radii])
+
+
+def hough_times(truth: np.ndarray) -> dict[tuple, float]:
+    """For each setting that finds exactly the coins."""
     coins = data.coins()
-    table = fs.measure(fs.split_objects(coins))
-    truth = np.column_stack(
-        [table["centroid_0"], table["centroid_1"], np.sqrt(table["size"] / np.pi)]
-    )
     settings = [
         *itertools.product([cv2.HOUGH_GRADIENT], [1, 1.5, 2], [100, 200, 300, 400], [15, 25, 40]),
         *itertools.product([cv2.HOUGH_GRADIENT_ALT], [1, 1.5], [200, 300, 500], [0.6, 0.8]),
     ]
-    right = [
-        s for s in settings if len(found := hough(coins, *s)) == len(matches(truth, found)) == 24
-    ]
-    setting = min(right, key=lambda s: fastest(lambda: hough(coins, *s), 0.05)[0])
+    return {
+        setting: fastest(partial(hough, coins, *setting), 0.05)[0]
+        for setting in settings
+        if len(found := hough(coins, *setting)) == len(matches(truth, found)) == 24
+    }
+
+
+def main() -> None:
+    print_setting()
+    coins, truth = data.coins(), coins_truth()
+    times = hough_times(truth)
+    setting = min(times, key=times.get)
     points = np.argwhere(feature.canny(coins))
     methods = {
         "`cluster.fkr`": (

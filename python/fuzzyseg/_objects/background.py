@@ -101,7 +101,7 @@ def _trend(values: Floats, pixels: Array, flatten: bool) -> Floats:
     design = np.array([np.broadcast_to(term, values.shape)[places] for term in terms], np.float64)
     residuals = sample - np.median(sample)
     for _ in range(12):
-        scale = 2 * np.quantile(np.abs(residuals), 0.4) + 1e-6
+        scale = 2 * np.sort(np.abs(residuals))[int(0.4 * len(sample))] + 1e-6
         weighted = design / (1 + (residuals / scale) ** 2) ** 2
         normal = np.einsum("an,bn->ab", weighted, design)
         weights = np.linalg.solve(
