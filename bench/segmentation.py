@@ -93,12 +93,28 @@ def compare(photos: list[datasets.Photo]) -> None:
         "Felzenszwalb, its defaults": on_each(segmentation.felzenszwalb, images),
         **{name: run(images, **best) for name, (run, _, best) in PEERS.items()},
     }
+    print_scores("BSDS500 validation images", photos, results)
+
+
+def print_scores(title: str, photos: list[datasets.Photo], results: dict[str, Runs]) -> None:
     rows = [
         [name, *scores_of(photos, runs).cells(), f"{np.median([time for time, _ in runs]):,.0f} ms"]
         for name, runs in results.items()
     ]
-    print_table(
-        "BSDS500 validation images", ["Method", "Covering", "PRI", "VI", "Median time"], rows
+    print_table(title, ["Method", "Covering", "PRI", "VI", "Median time"], rows)
+
+
+def mean_shift_modes(photos: list[datasets.Photo]) -> None:
+    images, paper = [photo.image for photo in photos], {"range_radius": 6, "color_space": "luv"}
+    print_scores(
+        "Mean shift's own regions",
+        photos,
+        {
+            "`mean_shift`": on_each(fs.mean_shift, images),
+            '`quality="fast"`': on_each(fs.mean_shift, images, quality="fast"),
+            "`mean_shift`, radii 8 and 6 in Luv": on_each(fs.mean_shift, images, **paper),
+            "EDISON, the same": numpy1.call("edison", images, radii=(8, 6), min_size=50, level=1),
+        },
     )
 
 
@@ -182,4 +198,5 @@ if __name__ == "__main__":
         sizes()
         validation = list(datasets.bsds("val"))
         calibration(validation)
+        mean_shift_modes(validation)
         compare(validation)

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from skimage import measure
 
+import datasets
 import fuzzyseg as fs
 from samples import patches, photo, same_partition
 
@@ -147,3 +149,35 @@ def test_a_volume_of_one_slice_is_a_picture(function, axis):
     grey = PHOTO[..., 1]
     labels = function(np.expand_dims(grey, axis), channel_axis=None).squeeze()
     assert fs.metrics.rand_index(function(grey), labels) > 0.97
+
+
+@pytest.mark.parametrize("shape", [(60, 66), (59, 67), (9, 67)])
+@pytest.mark.parametrize("min_size", [0, 7, 50])
+@pytest.mark.parametrize("masked", [False, True])
+def test_fast_regions_keep_the_conventions(shape, min_size, masked):
+    image = photo()[: shape[0], : shape[1]]
+    mask = np.indices(shape)[1] != 30 if masked else None
+    labels = fs.mean_shift(image, quality="fast", min_size=min_size, mask=mask)
+    assert_array_equal(labels, measure.label(labels, connectivity=1))
+    assert np.bincount(labels.ravel())[1:].min() >= min_size
+    assert labels.max() > 2
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_fast_outlines_are_true_to_the_pixel(shift):
+    truth = np.ones((71, 90), int)
+    truth[10 + shift : 40, 21 + shift : 60], truth[45:, 30 + shift :] = 2, 3
+    image = np.random.default_rng(0).normal(60 * truth, 2)
+    assert_array_equal(fs.mean_shift(image, quality="fast"), truth)
+
+
+@pytest.mark.data("bsds")
+def test_fast_regions_score_as_the_exact_ones_do():
+    photos = list(datasets.bsds("val"))[::4]
+    exact, fast = (
+        np.mean(
+            [fs.metrics.covering(p.references, fs.mean_shift(p.image, quality=q)) for p in photos]
+        )
+        for q in ("exact", "fast")
+    )
+    assert fast > exact - 0.01

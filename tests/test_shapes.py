@@ -207,3 +207,12 @@ def test_a_far_outlier_hides_no_shape():
 def test_the_coins_in_smoother_edge_maps(sigma):
     X = np.argwhere(feature.canny(data.coins(), sigma))
     assert len(fkr(X, "auto", noise_distance="auto", radius_range=(15, 40)).radii) == 24
+
+
+@pytest.mark.parametrize(
+    ("fit", "semi_axes"), [(fs.cluster.fkr, (25, 25)), (fs.cluster.fke, (25, 15))]
+)
+def test_the_scatter_of_dense_shapes_is_no_further_shape(fit, semi_axes):
+    centers = 70 * np.indices((3, 4)).reshape(2, -1).T
+    X = np.vstack([ellipse(at, semi_axes, 0, 1500, 0.5, seed=i) for i, at in enumerate(centers)])
+    assert len(fit(X, "auto").centers) == 12

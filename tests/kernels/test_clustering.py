@@ -193,3 +193,18 @@ def test_modes_are_fixed_points_of_eq_10(dtype, per_blob, features):
     inside = twins.norms(X, result.centers) <= 4
     assert_allclose(result.centers, inside.T @ X / inside.sum(axis=0)[:, None], atol=1e-4)
     assert_array_equal(result.labels, twins.norms(X, result.centers).argmin(axis=1))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_kmeans_with_many_centres(dtype):
+    X = np.random.default_rng(0).random((3001, 3)).astype(dtype)
+    labels = twins.norms(X, X[:40]).argmin(axis=1)
+    found = fs.cluster.kmeans(X, 40, init=X[:40], max_iter=1, tol=0).centers
+    assert_allclose(found, [X[labels == k].mean(axis=0) for k in range(40)], atol=1e-6)
+
+
+def test_momentum_ends_at_a_fixed_point_and_never_climbs():
+    X = np.random.default_rng(0).gamma(2, size=(5000, 3))
+    result = fs.cluster.fcm(X, 6, tol=1e-9)
+    assert_allclose(twins.fcm_step(X, result.centers, 2), result.centers, atol=1e-7)
+    assert (np.diff(result.history) <= 1e-12 * result.objective).all()

@@ -83,3 +83,24 @@ def test_colors_match_scikit_image_and_come_back(space):
     expected = getattr(color, f"rgb2{space}")(image)
     assert_allclose(np.moveaxis(prepared.features[:, 0], 0, -1), expected, atol=0.03)
     assert_array_equal(prepared.image_of(prepared.features), image)
+
+
+@pytest.mark.parametrize("kernel", ["flat", "gaussian"])
+@pytest.mark.parametrize("shape", [(9, 21, 1), (7, 35, 3), (5, 18, 6), (3, 17, 11), (3, 4, 19, 2)])
+def test_fast_steps_in_a_window_that_stays(kernel, shape):
+    """The window is so small that its sample is all of it."""
+    image = np.random.default_rng(0).uniform(0, 9, shape).astype(np.float32)
+    image[1, 2] = np.nan
+    radius = 4.4 * shape[-1] ** 0.5
+    places = np.indices(shape[:-1]).reshape(len(shape) - 1, -1).T
+    spatial = twins.norms(places, places) ** 2 / 2.1**2
+    colors = modes = image.reshape(len(places), -1).astype(float)
+    for _ in range(3):
+        ranged = twins.norms(modes, colors) ** 2 / radius**2
+        weights = np.exp(-2 * (spatial + ranged)) if kernel == "gaussian" else 1
+        weights = np.where((spatial <= 1) & (ranged <= 1), weights, 0)
+        with np.errstate(invalid="ignore"):
+            modes = weights @ np.nan_to_num(colors) / weights.sum(axis=1, keepdims=True)
+    options = {"kernel": kernel, "max_iter": 3, "tol": 0, "channel_axis": -1, "color_space": "raw"}
+    found = fs.mean_shift_filter(image, 2.1, radius, quality="fast", **options)
+    assert_allclose(found, modes.reshape(shape), atol=1e-4)

@@ -23,10 +23,10 @@ def test_labels(method):
     assert_same_at_any_count(lambda n: [method(PHOTO, n_threads=n)])
 
 
-@pytest.mark.parametrize("kernel", ["flat", "gaussian"])
-def test_filter(kernel):
-    image = PHOTO.astype(np.float32)
-    assert_same_at_any_count(lambda n: [fs.mean_shift_filter(image, 3, kernel=kernel, n_threads=n)])
+@pytest.mark.parametrize("options", [{}, {"kernel": "gaussian"}, {"quality": "fast"}], ids=str)
+def test_mean_shift(options):
+    image, functions = PHOTO.astype(np.float32), (fs.mean_shift_filter, fs.mean_shift)
+    assert_same_at_any_count(lambda n: [f(image, 4, n_threads=n, **options) for f in functions])
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

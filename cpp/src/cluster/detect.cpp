@@ -12,8 +12,7 @@
 namespace fuzzyseg {
 namespace {
 
-constexpr Index max_points = 20'000;  // more are sampled
-constexpr Index batch = 24;           // seeds between looks at what has been explained
+constexpr Index batch = 24;  // seeds between looks at what has been explained
 constexpr Index points_per_seed = 24;
 constexpr double straight = 0.03;  // an arc with less coverage is a line
 constexpr Index many = 12;         // whole shells, beside which an arc among clutter is a scrap
@@ -229,18 +228,20 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
 }  // namespace
 
 template <class T>
-Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed,
-                        const Context& context) {
+Detection detect_shells(const PointSet<T>& points, Model model, Index max_points,
+                        std::uint64_t seed, const Context& context) {
   Detection detection{{model, points.features(), {}}, {}, {}};
   std::vector<Index> left = add_islands(detection, points, context);
   Random random(seed, -1);
-  const double share = max_points / static_cast<double>(left.size() + 1);
+  const double share = static_cast<double>(max_points) / static_cast<double>(left.size() + 1);
   if (share < 1) std::erase_if(left, [&](Index) { return random.uniform() >= share; });
   if (!left.empty()) add_grown(detection, points.subset(left), random, context);
   return detection;
 }
 
-template Detection detect_shells(const PointSet<float>&, Model, std::uint64_t, const Context&);
-template Detection detect_shells(const PointSet<double>&, Model, std::uint64_t, const Context&);
+template Detection detect_shells(const PointSet<float>&, Model, Index, std::uint64_t,
+                                 const Context&);
+template Detection detect_shells(const PointSet<double>&, Model, Index, std::uint64_t,
+                                 const Context&);
 
 }  // namespace fuzzyseg

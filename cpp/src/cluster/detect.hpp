@@ -13,8 +13,9 @@ struct Detection {
   std::vector<Index> clutter;  // points inside the shells that are no shell's
 };
 
+// Shells are grown on a sample of about `max_points`.
 template <class T>
-Detection detect_shells(const PointSet<T>& points, Model model, std::uint64_t seed,
-                        const Context& context);
+Detection detect_shells(const PointSet<T>& points, Model model, Index max_points,
+                        std::uint64_t seed, const Context& context);
 
 }  // namespace fuzzyseg

@@ -116,7 +116,10 @@ double noise_distance_from(const PointSet<T>& all, const Prototypes& prototypes)
 template <class T>
 Prototypes detect(PointSet<T>& points, Model model, Index count, std::uint64_t seed,
                   const Context& context) {
-  auto [shells, bands, clutter] = detect_shells(points, model, seed, context);
+  // A known count without clutter needs only enough points for each shell.
+  const bool is_simple = count != automatic && model.noise_distance == unbounded;
+  const Index max_points = is_simple ? std::clamp<Index>(300 * count, 3000, 20'000) : 20'000;
+  auto [shells, bands, clutter] = detect_shells(points, model, max_points, seed, context);
   bands.resize(count == automatic ? shells.count() : std::min(count, shells.count()));
   shells.values.resize(bands.size() * shells.width());
   if (model.noise_distance == unbounded) return shells;

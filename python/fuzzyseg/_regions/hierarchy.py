@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _core
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._image.appearance import SPREAD, Appearance, appearance
-from fuzzyseg._regions.mean_shift import MAX_ITER, TOL, MeanShift
+from fuzzyseg._regions.mean_shift import TOL, MeanShift
 from fuzzyseg._regions.scorers import Scorer, check_scorer, weigh
 from fuzzyseg._regions.tree import Hierarchy, Row, checked_cut, grow
 from fuzzyseg._regions.working_copy import cropped, reduced
@@ -108,7 +108,8 @@ def hierarchy(
 
 def find_leaves(view: Appearance) -> tuple[Labels, int]:
     prepared, radius = view.prepared, _range_radius(view)
-    shift = MeanShift(3 if prepared.is_volume else 5, None, False, MAX_ITER, TOL)
+    # Two steps in colour over the whole window give as good leaves as the full method.
+    shift = MeanShift(3 if prepared.is_volume else 5, None, False, 2, TOL, samples=128)
     modes = shift.modes(replace(prepared, features=view.planes), radius)
     return _core.label_modes(
         modes, LEAF_AGREEMENT * radius, _smallest_leaf(prepared), prepared.n_threads

@@ -40,7 +40,7 @@ class MeanShift:
     gaussian: bool
     max_iter: int
     tol: float
-    fast: bool = False
+    samples: int = 0  # if any, the window is so many of its pixels, and moves only in colour
 
     @classmethod
     def checked(
@@ -57,13 +57,14 @@ class MeanShift:
         _checks.one_of("kernel", kernel, ("flat", "gaussian"))
         is_volume = len(image.spatial_shape) == 3
         limit = _core.max_volume_radius if is_volume else _core.max_picture_radius
+        steps = _checks.integer("max_iter", max_iter)
         return cls(
             _checks.above("spatial_radius", spatial_radius, 0, limit),
             None if _checks.is_auto(range_radius) else _checks.above("range_radius", range_radius),
             kernel == "gaussian",
-            _checks.integer("max_iter", max_iter),
+            min(steps, FAST_STEPS) if quality == "fast" else steps,
             _checks.non_negative("tol", tol),
-            quality == "fast",
+            FAST_SAMPLES * (2 if is_volume else 1) if quality == "fast" else 0,
         )
 
     def radius_in_features(
@@ -81,9 +82,9 @@ class MeanShift:
             radius,
             prepared.spacing,
             self.gaussian,
-            min(self.max_iter, FAST_STEPS) if self.fast else self.max_iter,
+            self.max_iter,
             self.tol,
-            FAST_SAMPLES * (2 if prepared.is_volume else 1) if self.fast else 0,
+            self.samples,
             prepared.n_threads,
         )
 
@@ -91,7 +92,7 @@ class MeanShift:
         """The label image, with three axes, and the count of regions."""
         min_size = _checks.integer("min_size", min_size, 0)
         radius = self.radius_in_features(prepared)
-        if self.fast and self.spatial_radius >= 4 and _can_be_halved(prepared):
+        if self.samples and self.spatial_radius >= 4 and _can_be_halved(prepared):
             return self._regions_from_every_second_pixel(prepared, radius, min_size)
         modes = self.modes(prepared, radius)
         return _core.label_modes(modes, AGREEMENT * radius, min_size, prepared.n_threads)
