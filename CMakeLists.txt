@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(fuzzyseg LANGUAGES CXX)
+file(READ python/fuzzyseg/_version.py version)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(fuzzyseg VERSION ${version} LANGUAGES CXX)
 
 option(FUZZYSEG_PYTHON "Build the Python module" OFF)
+option(FUZZYSEG_OPENMP "Use threads, if the compiler has OpenMP" ON)
 option(FUZZYSEG_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -27,10 +30,13 @@ endif()
 if(FUZZYSEG_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 endif()
-find_package(OpenMP COMPONENTS CXX)
+if(FUZZYSEG_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
 include(cmake/xsimd.cmake)
 
 add_library(fuzzyseg STATIC
+  cpp/src/cores.cpp
   cpp/src/dispatch.cpp
   cpp/src/linalg.cpp
   cpp/src/parallel.cpp
@@ -70,6 +76,7 @@ add_library(fuzzyseg STATIC
   cpp/src/regions/graph.cpp
   cpp/src/regions/label.cpp
   cpp/src/regions/leaf_order.cpp
+  cpp/src/regions/matching.cpp
   cpp/src/regions/measure.cpp
   cpp/src/regions/merge.cpp
   cpp/src/regions/ncut.cpp
@@ -78,8 +85,9 @@ add_library(fuzzyseg STATIC
   cpp/src/regions/tiles.cpp)
 add_library(fuzzyseg::fuzzyseg ALIAS fuzzyseg)
 target_compile_features(fuzzyseg PUBLIC cxx_std_20)
-target_include_directories(fuzzyseg PUBLIC cpp/include PRIVATE cpp/src)
-target_link_libraries(fuzzyseg PRIVATE xsimd)
+target_include_directories(fuzzyseg PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+                                    PRIVATE cpp/src)
+target_link_libraries(fuzzyseg PRIVATE $<BUILD_INTERFACE:xsimd>)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(fuzzyseg PRIVATE OpenMP::OpenMP_CXX)
 endif()
@@ -88,6 +96,7 @@ include(cmake/tiers.cmake)
 if(FUZZYSEG_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core
+    cpp/bindings/capsule.cpp
     cpp/bindings/cluster.cpp
     cpp/bindings/image.cpp
     cpp/bindings/measure.cpp
@@ -98,5 +107,8 @@ if(FUZZYSEG_PYTHON)
     cpp/bindings/resample.cpp
     cpp/bindings/tiles.cpp)
   target_link_libraries(_core PRIVATE fuzzyseg)
+  target_include_directories(_core SYSTEM PRIVATE python/fuzzyseg/include)
   install(TARGETS _core DESTINATION fuzzyseg)
+else()
+  include(cmake/install.cmake)
 endif()

@@ -56,6 +56,7 @@ IMAGE_JOBS = {
     "ncut": on_pixels(fs.ncut, 5),
     "measure": on_labels(lambda labels, _, image: fs.measure(labels, image)),
     "paint": on_labels(lambda labels, _, image: fs.paint(labels, image)),
+    "match_labels": on_labels(lambda first, second, _: fs.match_labels(first, second)),
     "covering": on_labels(lambda first, second, _: fs.metrics.covering(first, second)),
     "misclassification": on_labels(lambda a, b, _: fs.metrics.misclassification(a, b)),
 }

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import rasterio
 from skimage import data
 
 import fuzzyseg as fs
@@ -73,15 +72,3 @@ METHODS = CLASS_METHODS | REGION_METHODS | OBJECT_METHODS
 def each(methods):
     """Run a test for each of the methods, called as method(image, count=3, **options)."""
     return pytest.mark.parametrize("method", methods.values(), ids=methods)
-
-
-PLACE = rasterio.Affine(20, 0, 500_000, 0, -30, 5_000_000)
-
-
-def write_scene(path, bands, **profile):
-    count, height, width = bands.shape
-    profile = {"crs": "EPSG:32633", "transform": PLACE, "photometric": "minisblack"} | profile
-    with rasterio.open(
-        path, "w", "GTiff", width, height, count, dtype=bands.dtype, **profile
-    ) as file:
-        file.write(bands)

@@ -15,7 +15,8 @@ from numpy.testing import assert_array_equal
 import fuzzyseg as fs
 from fuzzyseg.cli import main
 from fuzzyseg.cli._methods import COUNTS, METHODS
-from samples import PLACE, discs, photo, write_scene
+from geotiffs import PLACE, write_scene
+from samples import discs, photo
 from scoring import f1
 
 PHOTO = photo()

@@ -15,7 +15,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fuzzyseg as fs
 from fuzzyseg.cli import main
-from samples import discs, patches, photo, write_scene
+from geotiffs import write_scene
+from samples import discs, patches, photo
 
 PHOTO = photo()
 

@@ -5,17 +5,20 @@ import importlib
 import pkgutil
 import re
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import fuzzyseg as fs
+from fuzzyseg.cli import main
+from samples import photo
 
 ROOT = Path(__file__).parents[1]
-PAGES = [
-    p for p in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if "```python" in p.read_text("utf-8")
-]
+ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [page for page in ALL_PAGES if "```python" in page.read_text("utf-8")]
 
 
 def test_docstrings():
@@ -35,11 +38,40 @@ def test_manual(page, tmp_path, monkeypatch):
     assert names["fs"] is fs
 
 
+def test_the_manuals_commands(tmp_path, monkeypatch):
+    """Each on small files of the names that it uses. Those of a cluster run in test_dask.py."""
+    text = "".join(page.read_text("utf-8") for page in ALL_PAGES)
+    text += "".join(command.epilog or "" for command in (main, *main.commands.values()))
+    commands = re.findall(r"^ *fuzzyseg (.*?)(?: --scheduler \S+)?$", text, re.MULTILINE)
+    assert len(commands) > 15
+    for index, command in enumerate(commands):
+        (tmp_path / str(index)).mkdir()
+        monkeypatch.chdir(tmp_path / str(index))
+        for name in re.split(" -", command)[0].split()[1:]:
+            if name.endswith("/"):
+                Path(name).mkdir()
+            fs.io.write_image(name + "a.png" * name.endswith("/"), photo()[..., 0])
+        result = CliRunner().invoke(main, command)
+        assert result.exit_code == 0, (command, result.output)
+
+
+def test_the_api_page_names_everything():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in fs.__all__ if f"`{name}" not in page] == ["__version__"]
+
+
+def test_links_lead_somewhere():
+    for page in ALL_PAGES:
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page, target)
+
+
 @pytest.mark.parametrize(
     "script", sorted(ROOT.glob("examples/*.py")), ids=lambda script: script.name
 )
 def test_examples(script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(script)
+    monkeypatch.setattr(sys, "argv", [script.name])
+    runpy.run_path(script, run_name="__main__")
     (picture,) = tmp_path.iterdir()
     assert fs.io.read_image(picture).data.std() > 20

@@ -18,7 +18,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import datasets
 import fuzzyseg as fs
-from samples import PLACE, photo, write_scene
+from geotiffs import PLACE, write_scene
+from samples import photo
 
 PHOTO = photo()
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")

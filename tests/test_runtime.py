@@ -3,15 +3,21 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from numpy.testing import assert_array_equal
 
 import fuzzyseg as fs
+from samples import METHODS, photo
 
 TIERS = ["baseline", "avx2", "avx512"]
 LOWER_TIERS = TIERS[: TIERS.index(fs.info()["simd"])]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+MEASURES_MEMORY = pytest.mark.skipif(
+    sys.platform != "linux" or "ASAN_OPTIONS" in os.environ, reason="needs glibc's own allocator"
+)
 
 
 def python(*arguments, **environment):
@@ -27,12 +33,27 @@ def output_of(script, **environment):
     return done.stdout.strip()
 
 
-@pytest.mark.parametrize("tier", LOWER_TIERS)
-def test_kernels_on_lower_tiers(tier):
-    assert output_of("import fuzzyseg; print(fuzzyseg.info()['simd'])", FUZZYSEG_SIMD=tier) == tier
-    kernels = Path(__file__).with_name("kernels")
-    done = python("-m", "pytest", "-q", "-p", "no:cacheprovider", kernels, FUZZYSEG_SIMD=tier)
-    assert done.returncode == 0, done.stdout
+@pytest.mark.skipif(not LOWER_TIERS, reason="this is the lowest tier")
+def test_kernels_on_lower_tiers():
+    def run(tier):
+        assert (
+            output_of("import fuzzyseg; print(fuzzyseg.info()['simd'])", FUZZYSEG_SIMD=tier) == tier
+        )
+        command = (
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            Path(__file__).with_name("kernels"),
+        )
+        return python(
+            *command, FUZZYSEG_SIMD=tier, OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1"
+        )
+
+    with ThreadPoolExecutor() as pool:
+        for done in pool.map(run, LOWER_TIERS):
+            assert done.returncode == 0, done.stdout
 
 
 def test_an_unknown_tier_is_an_error():
@@ -42,6 +63,54 @@ def test_an_unknown_tier_is_an_error():
 def test_default_threads_follow_openmp():
     script = "import fuzzyseg; print(fuzzyseg.info()['threads'])"
     assert output_of(script, OMP_NUM_THREADS="3") == ("3" if fs.info()["openmp"] else "1")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
+def test_default_threads_follow_the_affinity_and_threadpoolctl():
+    script = """
+import os, fuzzyseg as fs, threadpoolctl
+with threadpoolctl.threadpool_limits(1):
+    print(fs.info()["threads"])
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(fs.info()["threads"])
+"""
+    assert output_of(script).split() == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cgroup": "0::/\n", "cpu.max": "250000 100000"}, 3),
+        ({"cgroup": "0::/a/b\n", "a/cpu.max": "50000 100000", "a/b/cpu.max": "max 100000"}, 1),
+        (
+            {
+                "cgroup": "5:cpuset:/\n4:cpu,cpuacct:/docker/a\n",
+                "cpu/cpu.cfs_quota_us": "200",
+                "cpu/cpu.cfs_period_us": "100",
+            },
+            2,
+        ),
+        (
+            {"cgroup": "4:cpu:/\n", "cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"},
+            None,
+        ),
+        ({}, None),
+    ],
+)
+def test_a_containers_quota(files, cores, tmp_path):
+    for name, text in files.items():
+        path = tmp_path / ("proc/self" if name == "cgroup" else "sys/fs/cgroup") / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert fs._core.cpu_quota(str(tmp_path)) == (cores or 2**31 - 1)
+
+
+def test_many_threads_may_call_at_once():
+    methods, picture = [*METHODS.values()] * 3, photo()
+    with ThreadPoolExecutor(6) as pool:
+        results = list(pool.map(lambda method: method(picture), methods))
+    for method, labels in zip(methods, results, strict=True):
+        assert_array_equal(labels, method(picture))
 
 
 def test_import_loads_only_numpy():
@@ -92,3 +161,58 @@ except KeyboardInterrupt:
     print("stopped")
 """
     assert output_of(script) == "stopped"
+
+
+@POSIX
+def test_pools_work_after_the_parent_has_used_threads():
+    script = """
+import multiprocessing, joblib, signal, numpy as np, fuzzyseg as fs
+signal.alarm(100)
+image = np.arange(90_000).reshape(300, 300) // 30_000
+fs.mean_shift(image, n_threads=2)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    results = pool.map(fs.mean_shift, [image] * 2)
+results += joblib.Parallel(2)([joblib.delayed(fs.mean_shift)(image)] * 2)
+print(*map(np.max, results))
+"""
+    assert output_of(script) == "3 3 3 3"
+
+
+STATUS = """
+import re, resource, numpy as np, fuzzyseg as fs
+def size(field):
+    return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+@MEASURES_MEMORY
+def test_running_out_of_memory_is_a_memory_error():
+    """Each box of this filter copies its surroundings, inside the parallel region."""
+    script = """
+volume = fs.Image(np.random.default_rng(0).random((16, 16, 16, 40), "f4"), channel_axis=-1)
+fs.mean_shift_filter(volume, 1, n_threads=2)
+resource.setrlimit(resource.RLIMIT_AS, (size("VmSize") + 2**24, resource.RLIM_INFINITY))
+try:
+    fs.mean_shift_filter(volume, 16, n_threads=2)
+except MemoryError as error:
+    print(error, fs.mean_shift(volume, 1, n_threads=2).shape)
+"""
+    assert output_of(STATUS + script) == "std::bad_alloc (16, 16, 16)"
+
+
+@MEASURES_MEMORY
+def test_memory_does_not_grow_over_ten_thousand_calls():
+    script = """
+image, X = np.random.default_rng(0).random((8, 9, 3)), np.random.default_rng(0).random((30, 2))
+def work(rounds):
+    for _ in range(rounds):
+        labels = fs.mean_shift(image, 2, min_size=4)
+        fs.mean_shift_filter(image, 2), fs.paint(labels, image), fs.measure(labels)
+        fs.fcm(image, 2, full_output=True).memberships, fs.segment(image), fs.ncut(image, 2)
+        fs.split_objects(labels > 1), fs.cluster.fkr(X, 1, n_init=1), fs.cluster.mean_shift(X)
+work(500)  # caches fill
+before = size("VmRSS")
+work(1000)
+print(size("VmRSS") - before)
+"""
+    assert int(output_of(STATUS + script)) < 160_000

@@ -16,7 +16,8 @@ from skimage.measure import regionprops_table
 
 import datasets
 import fuzzyseg as fs
-from samples import PLACE, discs, photo, write_scene
+from geotiffs import PLACE, write_scene
+from samples import discs, photo
 
 PHOTO = photo()
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -30,6 +31,7 @@ constexpr int aligned = py::detail::npy_api::NPY_ARRAY_ALIGNED_;
 template <class T>
 using Dense = py::array_t<T, py::array::c_style | aligned>;
 
+void bind_capsule(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_image(py::module_& module);
 void bind_measure(py::module_& module);
@@ -102,27 +104,37 @@ auto with_dtype(const py::array& array, const Function& function) {
   }
 }
 
-// Returns kernel(context), run without the GIL. A signal such as Ctrl-C cancels it.
+// True once a signal's handler has raised, as that of Ctrl-C does. It is called without the GIL.
+class SignalWatch {
+ public:
+  bool operator()() {
+    if (!raised_ && std::this_thread::get_id() == caller_ && Clock::now() >= next_look_) {
+      const py::gil_scoped_acquire gil;
+      raised_ = PyErr_CheckSignals() != 0;
+      next_look_ = Clock::now() + interval;
+    }
+    return raised_;
+  }
+  [[nodiscard]] bool raised() const { return raised_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds interval{50};
+
+  std::thread::id caller_ = std::this_thread::get_id();
+  Clock::time_point next_look_ = Clock::now() + interval;
+  std::atomic<bool> raised_ = false;
+};
+
+// Returns kernel(context), run without the GIL. A signal cancels it.
 template <class Kernel>
 auto run(int n_threads, const Kernel& kernel) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds interval(50);
-  const std::thread::id caller = std::this_thread::get_id();
-  Clock::time_point next_check = Clock::now() + interval;
-  std::atomic<bool> interrupted = false;
-  const auto cancelled = [&] {
-    if (!interrupted && std::this_thread::get_id() == caller && Clock::now() >= next_check) {
-      const py::gil_scoped_acquire gil;
-      interrupted = PyErr_CheckSignals() != 0;
-      next_check = Clock::now() + interval;
-    }
-    return interrupted.load();
-  };
+  SignalWatch signals;
   try {
     const py::gil_scoped_release no_gil;
-    return kernel(Context{n_threads, cancelled});
+    return kernel(Context{n_threads, std::ref(signals)});
   } catch (...) {
-    if (interrupted) throw py::error_already_set();
+    if (signals.raised()) throw py::error_already_set();
     throw;
   }
 }

@@ -139,6 +139,7 @@ void bind_cluster(py::module_& module) {
       .value("geometric_ellipse", Kind::geometric_ellipse)
       .value("adaptive_center", Kind::adaptive_center)
       .finalize();
+  module.attr("shell_starts") = shell_starts;
   module.attr("max_shell_features") = max_shell_features;
   module.attr("max_adaptive_features") = max_adaptive_features;
   module.def("count_values", &counted);

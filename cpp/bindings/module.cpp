@@ -19,6 +19,8 @@ PYBIND11_MODULE(_core, module) {
   module.attr("simd_tier") = simd_tier();
   module.attr("openmp_version") = openmp_version();
   module.def("default_threads", &default_threads);
+  module.def("cpu_quota", &cpu_quota);
+  bindings::bind_capsule(module);
   bindings::bind_cluster(module);
   bindings::bind_image(module);
   bindings::bind_measure(module);

@@ -1,6 +1,7 @@
 #include "fuzzyseg/regions.hpp"
 
 #include "arrays.hpp"
+#include "fuzzyseg/matching.hpp"
 #include "fuzzyseg/ncut.hpp"
 
 namespace fuzzyseg::bindings {
@@ -73,6 +74,13 @@ py::tuple borders(const Dense<float>& features, const std::optional<Dense<float>
       Dense<double>({std::ssize(found.first), 1 + map_planes.channels}, found.means.data()));
 }
 
+Dense<Index> matching(const Dense<Label>& rows, const Dense<Label>& columns,
+                      const Dense<double>& gains) {
+  return array_of(run(1, [&](const Context& context) {
+    return best_matching(span_of(rows), span_of(columns), span_of(gains), context);
+  }));
+}
+
 Dense<Label> cut(const Dense<Label>& first, const Dense<Label>& second,
                  const Dense<double>& weights, const Dense<double>& self_weights,
                  Index max_segments, double max_cost, int n_threads) {
@@ -97,6 +105,7 @@ void bind_regions(py::module_& module) {
   module.def("relabel", &relabelled);
   module.def("region_means", &means);
   module.def("region_borders", &borders);
+  module.def("best_matching", &matching);
   module.def("normalized_cut", &cut);
   module.def("fiedler_vector", &fiedler);
 }

@@ -1,11 +1,10 @@
 #include "parallel.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <exception>
+#include <thread>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 #if defined(_OPENMP) && defined(__linux__)
 #include <pthread.h>
 
@@ -56,15 +55,19 @@ void run_team([[maybe_unused]] int n_threads, const Work& work) {
   work();
 }
 
-}  // namespace
+// Only the calling thread may be able to see a signal, so it looks until the others are done.
+void keep_watch(const Context& context, const std::atomic<int>& working) {
+  for (int looks = 0; context.cancelled && working > 0; ++looks) {
+    check_cancelled(context);
+    if (looks < 20'000) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  }
+}
 
-#ifdef _OPENMP
-int default_threads() { return omp_get_max_threads(); }
-int openmp_version() { return _OPENMP; }
-#else
-int default_threads() { return 1; }
-int openmp_version() { return 0; }
-#endif
+}  // namespace
 
 void check_cancelled(const Context& context) {
   if (context.cancelled && context.cancelled()) throw Cancelled();
@@ -72,24 +75,32 @@ void check_cancelled(const Context& context) {
 
 void parallel_for(const Context& context, Index count, const std::function<void(Index)>& task) {
   std::atomic<Index> next = 0;
+  std::atomic<int> working = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-  const auto work = [&]() noexcept {
+  const auto catching = [&](const auto& action) noexcept {
     try {
-      for (Index index = next++; index < count && !failed; index = next++) {
-        check_cancelled(context);
-        task(index);
-      }
+      action();
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  const int n_threads = context.n_threads > 0 ? context.n_threads : default_threads();
-  if (n_threads > 1 && count > 1) {
-    run_team(static_cast<int>(std::min<Index>(n_threads, count)), work);
-  } else {
-    work();
-  }
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto work = [&]() noexcept {
+    ++working;
+    catching([&] {
+      for (Index index = next++; index < count && !failed; index = next++) {
+        check_cancelled(context);
+        task(index);
+      }
+    });
+    --working;
+    if (std::this_thread::get_id() == caller) catching([&] { keep_watch(context, working); });
+  };
+  int n_threads = count > 1 ? context.n_threads : 1;
+  if (n_threads <= 0) n_threads = default_threads();
+  // Even for few tasks the team keeps its size, or libgomp would end and restart its threads.
+  n_threads > 1 ? run_team(n_threads, work) : work();
   if (failure) std::rethrow_exception(failure);
 }
 

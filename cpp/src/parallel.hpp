@@ -13,6 +13,11 @@ constexpr Index divide_up(Index count, Index size) { return (count + size - 1) /
 
 void check_cancelled(const Context& context);
 
+// For each step of a long serial loop.
+inline void check_now_and_then(const Context& context, Index step) {
+  if (step % 65'536 == 0) check_cancelled(context);
+}
+
 // The same context on one thread, for work inside a task.
 inline Context serial(const Context& context) { return {1, context.cancelled}; }
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fuzzyseg import cluster, metrics
 from fuzzyseg._image import Image
-from fuzzyseg._info import info
+from fuzzyseg._info import get_include, info
 from fuzzyseg._measure import measure, paint
 from fuzzyseg._objects import (
     EllipseObjects,
@@ -30,6 +30,7 @@ from fuzzyseg._regions import (
     segment,
 )
 from fuzzyseg._version import __version__
+from fuzzyseg._video import match_labels, pin_settings
 
 if TYPE_CHECKING:
     from fuzzyseg import io
@@ -50,10 +51,12 @@ __all__ = [
     "fcre_merge",
     "fke",
     "fkr",
+    "get_include",
     "hierarchy",
     "info",
     "io",
     "kmeans",
+    "match_labels",
     "mean_shift",
     "mean_shift_filter",
     "mean_shift_kmeans",
@@ -62,6 +65,7 @@ __all__ = [
     "metrics",
     "ncut",
     "paint",
+    "pin_settings",
     "segment",
     "split_objects",
 ]

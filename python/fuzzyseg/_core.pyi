@@ -7,6 +7,7 @@ from fuzzyseg._types import Array, Floats, Labels, Mask
 compiler: str
 simd_tier: str
 openmp_version: int
+shell_starts: int
 max_shell_features: int
 max_adaptive_features: int
 max_picture_radius: float
@@ -14,6 +15,7 @@ max_volume_radius: float
 travel_radii: int
 
 def default_threads() -> int: ...
+def cpu_quota(root: str, /) -> int: ...
 
 class Kind(Enum):
     center = 0
@@ -150,6 +152,7 @@ def region_borders(
     n_threads: int,
     /,
 ) -> tuple[Labels, Labels, Floats, Floats]: ...
+def best_matching(rows: Labels, columns: Labels, gains: Floats, /) -> Array: ...
 def normalized_cut(
     first: Labels,
     second: Labels,

@@ -1,5 +1,6 @@
 """What this build is and how it runs."""
 
+from pathlib import Path
 from typing import TypedDict
 
 from fuzzyseg import _core
@@ -12,6 +13,11 @@ class Info(TypedDict):
     simd: str
     openmp: bool
     threads: int
+
+
+def get_include() -> str:
+    """The folder of fuzzyseg_api.h, for building an extension that does `cimport fuzzyseg`."""
+    return str(Path(__file__).with_name("include"))
 
 
 def info() -> Info:

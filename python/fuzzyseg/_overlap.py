@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyseg import _core
 from fuzzyseg._types import Array, Labels
 
 
@@ -47,6 +48,11 @@ class Overlaps(NamedTuple):
     row_labels: Array
     column_labels: Array
 
+    def where(self, entries: Array) -> "Overlaps":
+        return self._replace(
+            rows=self.rows[entries], columns=self.columns[entries], sizes=self.sizes[entries]
+        )
+
     def row_sizes(self) -> Array:
         return np.bincount(self.rows, self.sizes)
 
@@ -69,17 +75,9 @@ def overlaps(first: Array, second: Array, weights: Array | None = None) -> Overl
 
 
 def best_matching(table: Overlaps) -> Array:
-    """The entries of the table that pair rows with columns one to one, for the largest total."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+    """The entries of the table that pair rows with columns one to one, for the largest total.
 
-    n_rows, n_columns = len(table.row_labels), len(table.column_labels)
-    if not len(table.sizes):
-        return np.zeros(0, np.intp)
-    # Each row gets a column of its own, which stands for no partner. SciPy reads 0 as no edge.
-    alone = np.arange(n_rows)
-    rows = np.concatenate([table.rows, alone]).astype(np.int32)
-    columns = np.concatenate([table.columns, n_columns + alone]).astype(np.int32)
-    gains = np.concatenate([table.sizes, np.zeros(n_rows)]) + 1
-    _, partners = min_weight_full_bipartite_matching(csr_array((gains, (rows, columns))), True)
-    return np.flatnonzero(partners[table.rows] == table.columns)
+    An entry that adds nothing is left out.
+    """
+    rows, columns = table.rows.astype(np.int32), table.columns.astype(np.int32)
+    return _core.best_matching(rows, columns, table.sizes)

@@ -1,6 +1,6 @@
 """Type aliases that the whole package shares."""
 
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypedDict, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,17 @@ Auto: TypeAlias = Literal["auto"]
 ChannelAxis: TypeAlias = int | Auto | None
 ColorSpace: TypeAlias = Literal["auto", "lab", "luv", "raw"]
 Rng: TypeAlias = "int | Generator | None"
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """An earlier result."""
+
+    @property
+    def centers(self) -> Floats: ...
+
+
+Init: TypeAlias = ArrayLike | Fitted | Auto
 
 
 class ImageOptions(TypedDict, total=False):

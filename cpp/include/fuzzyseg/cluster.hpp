@@ -45,6 +45,8 @@ struct Stopping {
   bool momentum = false;
 };
 
+constexpr int shell_starts = 24;  // rings and ellipses need more than centres do
+
 struct Starts {
   int n_init = 10;  // the first start of a shell model is the paper's, from FCM
   std::uint64_t seed = 0;

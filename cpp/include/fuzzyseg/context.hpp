@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace fuzzyseg {
@@ -18,7 +19,12 @@ struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("cancelled") {}
 };
 
+// OpenMP's count. Unless OMP_NUM_THREADS is set, it is held to the CPU affinity and cpu_quota.
 int default_threads();
+
+// The cores that Linux's control groups allow this process, rounded up, or the largest int.
+// `root` stands before /proc and /sys.
+int cpu_quota(const std::string& root);
 
 // The OpenMP version as yyyymm, or 0 in a build without it.
 int openmp_version();

@@ -30,11 +30,13 @@ template <class T>
 std::vector<std::vector<Index>> members_by_cell(const PointSet<T>& points, double cell_size) {
   std::unordered_map<Key, std::vector<Index>, KeyHash> cells;
   Key key(points.features());
+  auto latest = cells.end();  // neighbouring pixels mostly share a cell
   for (Index point = 0; point < points.count(); ++point) {
     for (Index f = 0; f < points.features(); ++f) {
       key[f] = static_cast<std::int64_t>(std::floor(points.at(point, f) / cell_size + 0.5));
     }
-    cells[key].push_back(point);
+    if (latest == cells.end() || latest->first != key) latest = cells.try_emplace(key).first;
+    latest->second.push_back(point);
   }
   std::vector<decltype(&*cells.begin())> sorted;
   sorted.reserve(cells.size());

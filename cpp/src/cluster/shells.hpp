@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fuzzyseg/cluster.hpp"
+#include "fuzzyseg/spheroid.hpp"
 
 namespace fuzzyseg {
 
@@ -14,16 +15,6 @@ inline bool is_ring(Kind kind) { return kind == Kind::paper_ring || kind == Kind
 inline bool is_geometric(Kind kind) {
   return kind == Kind::geometric_ring || kind == Kind::geometric_ellipse;
 }
-
-struct Spheroid {
-  std::vector<double> center;
-  std::vector<double> axis;  // of unit length
-  double major;
-  double minor;
-
-  static Spheroid of(Kind kind, std::span<const double> row);
-  [[nodiscard]] std::vector<double> row(Kind kind) const;
-};
 
 // The share of the outline that has points, from their positions, one after another.
 double coverage(const Spheroid& shell, std::span<const double> positions);

@@ -69,7 +69,7 @@ std::vector<Clump::Pair> Clump::pairs_of(Label object) const {
 }
 
 float Clump::cut_score(Label object) {
-  check_cancelled(context_);
+  check_cancelled(court_.context);
   Object& subject = objects_[object];
   if (!std::exchange(subject.heard, true)) subject.best = best_cut(Judge(court_, subject.pixels));
   return subject.best.score;
@@ -116,7 +116,7 @@ Pixels Clump::retire(const std::vector<Label>& group) {
 
 Clump::Verdict& Clump::seam(Pair pair) {
   if (const auto known = seams_.find(pair); known != seams_.end()) return known->second;
-  check_cancelled(context_);
+  check_cancelled(court_.context);
   const Judge judge(court_, merged(pixels(pair.first), pixels(pair.second)));
   const Patch& patch = judge.patch();
   const Index smaller = std::min(std::ssize(pixels(pair.first)), std::ssize(pixels(pair.second)));

@@ -15,8 +15,7 @@ class Clump {
   using Pair = std::pair<Label, Label>;  // of objects, the lower first
 
   // `owners` has a place for each pixel of the scene, of which a clump touches only its own.
-  Clump(const Court& court, Label* owners, Context context)
-      : court_(court), owners_(owners), context_(std::move(context)) {}
+  Clump(const Court& court, Label* owners) : court_(court), owners_(owners) {}
 
   // Finds as many objects as score above the threshold.
   void divide(Pixels pixels, float threshold);
@@ -63,7 +62,6 @@ class Clump {
 
   const Court& court_;
   Label* owners_;
-  Context context_;
   std::vector<Object> objects_;
   std::map<Pair, Verdict> seams_;
 };

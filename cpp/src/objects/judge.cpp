@@ -27,6 +27,7 @@ ScoredCut Judge::score(Sides sides) const {
 
 void Judge::admit(std::vector<Sides> proposals, std::vector<ScoredCut>& cuts) const {
   for (Sides& sides : proposals) {
+    check_cancelled(court_.context);
     if (!patch_.connect(sides)) continue;
     if (sides[patch_.cells[0]] == 2) {
       for (std::uint8_t& side : sides) side = side == 0 ? 0 : 3 - side;
@@ -45,7 +46,7 @@ void Judge::admit(std::vector<Sides> proposals, std::vector<ScoredCut>& cuts) co
 std::vector<ScoredCut> Judge::hear() const {
   std::vector<ScoredCut> cuts;
   if (patch_.size() < 2 * court_.min_size || (!court_.hears_all && meter_.is_plain())) return cuts;
-  admit(first_proposals(study_), cuts);
+  admit(first_proposals(study_, court_.context), cuts);
   if (!cuts.empty() && cuts[0].score > worth_refining)
     admit(refinements(study_, cuts[0].sides), cuts);
   return cuts;

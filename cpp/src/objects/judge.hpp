@@ -14,6 +14,7 @@ struct Court {
   double typical_depth;
   Index min_size;
   bool hears_all = true;  // or else passes over a plain ellipse
+  Context context = {};
 };
 
 struct ScoredCut {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "objects/basins.hpp"
+#include "parallel.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -131,10 +132,13 @@ std::array<OutlineFit, 2> Study::outlines(const Sides& sides,
           fit_outline(points[1], areas[1].mean(), patch.dimensions)};
 }
 
-std::vector<Sides> first_proposals(const Study& study) {
+std::vector<Sides> first_proposals(const Study& study, const Context& context) {
   const Patch& patch = study.patch;
+  check_cancelled(context);
   std::vector<Sides> cuts = patch.dimensions == 2 ? chords(study) : std::vector<Sides>();
+  check_cancelled(context);
   add_saddle_cuts(patch, patch.depths, 4, cuts);
+  check_cancelled(context);
   if (!study.planes.empty()) {
     // Depth lifts the middles, so that a speck of light at the rim is no hill.
     std::vector<float> relief(patch.kinds.size());
@@ -148,8 +152,10 @@ std::vector<Sides> first_proposals(const Study& study) {
     whole.add_row(patch.positions[run.pixel], run.length, patch.scene.spacing[2]);
   const std::vector<Eigenpair> axes = whole.axes(patch.dimensions, patch.scene.spacing);
   cuts.push_back(two_ellipses(patch, whole.mean(), axes.back().vector, 0));
-  for (const Eigenpair& axis : axes)
+  for (const Eigenpair& axis : axes) {
+    check_cancelled(context);
     cuts.push_back(two_ellipses(patch, whole.mean(), axis.vector, 6));
+  }
   return cuts;
 }
 

@@ -88,10 +88,14 @@ std::vector<Seam> split_objects(const Scene& scene, const Network& network,
                                 const SplitOptions& options, Label* labels,
                                 const Context& context) {
   std::vector<Pixels> pixels = clumps_of(scene);
-  const Court court{scene, network, typical_depth(scene, pixels, context),
-                    std::max<Index>(options.min_size, 1), options.n_objects > 0};
+  const Court court{scene,
+                    network,
+                    typical_depth(scene, pixels, context),
+                    std::max<Index>(options.min_size, 1),
+                    options.n_objects > 0,
+                    serial(context)};
   const Buffer<Label> owners(scene.grid.size());
-  std::vector<Clump> clumps(pixels.size(), Clump(court, owners.data(), serial(context)));
+  std::vector<Clump> clumps(pixels.size(), Clump(court, owners.data()));
   std::vector<Index> order(pixels.size());  // the largest first, so that threads end together
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater{}, [&](Index i) { return pixels[i].size(); });

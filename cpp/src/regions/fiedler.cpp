@@ -69,15 +69,19 @@ Vector solve_densely(const Graph& graph) {
 
 class Multigrid {
  public:
-  explicit Multigrid(const Graph& finest) {
+  Multigrid(const Graph& finest, const Context& context) : context_(context) {
     levels_.push_back({&finest});
     while (levels_.back().graph->size() > 1) {
       Level& level = levels_.back();
       level.pairs = pair_nodes(*level.graph);
       for (const double degree : level.graph->degrees) level.inverse_degrees.push_back(1 / degree);
-      levels_.push_back({&coarse_graphs_.emplace_back(contract(*level.graph, level.pairs))});
+      levels_.push_back(
+          {&coarse_graphs_.emplace_back(contract(*level.graph, level.pairs, context))});
     }
-    for (Level& level : levels_) level.load = level.response = Vector(level.graph->size());
+    for (Level& level : levels_) {
+      check_cancelled(context);
+      level.load = level.response = Vector(level.graph->size());
+    }
   }
 
   [[nodiscard]] const Graph& graph(Index depth) const { return *levels_[depth].graph; }
@@ -92,6 +96,7 @@ class Multigrid {
     std::ranges::fill(response, 0);
     if (nodes.size() == 1) return response;
     const auto relax = [&](Index node) {
+      check_now_and_then(context_, node + 1);
       response[node] =
           (level.load[node] + neighbor_sum(nodes, node, response)) * level.inverse_degrees[node];
     };
@@ -117,6 +122,7 @@ class Multigrid {
     Partition pairs = {};
     Vector inverse_degrees = {}, load = {}, response = {};
   };
+  const Context& context_;
   std::deque<Graph> coarse_graphs_;
   std::vector<Level> levels_;
 };
@@ -169,8 +175,10 @@ void refine(Multigrid& multigrid, Index depth, double tol, Vector& vector, const
   const Index size = graph.size();
   // Each "bent" vector is D - W times its namesake.
   Vector bent(size), last_step(size), bent_last_step(size), bent_search(size);
+  check_cancelled(context);
   remove_mean(graph, vector);
   apply_laplacian(graph, vector, bent);
+  check_cancelled(context);
   double energy = 0, norm = 0;
   for (Index node = 0; node < size; ++node) {
     energy += vector[node] * bent[node];
@@ -184,11 +192,13 @@ void refine(Multigrid& multigrid, Index depth, double tol, Vector& vector, const
       residual[node] = bent[node] - value * graph.masses[node] * vector[node];
     }
     Vector& search = multigrid.solve(depth);
+    check_cancelled(context);
     remove_mean(graph, search);
     apply_laplacian(graph, search, bent_search);
 
     std::array<std::array<double, 3>, 3> energies{}, norms{};
     for (Index node = 0; node < size; ++node) {
+      check_now_and_then(context, node);
       const std::array plain{vector[node], search[node], last_step[node]};
       const std::array bents{bent[node], bent_search[node], bent_last_step[node]};
       for (Index i = 0; i < 3; ++i) {
@@ -241,7 +251,7 @@ Vector solve_from(Multigrid& multigrid, Index depth, double tol, const Context& 
 }  // namespace
 
 std::vector<double> fiedler_vector(const Graph& graph, double tol, const Context& context) {
-  Multigrid multigrid(graph);
+  Multigrid multigrid(graph, context);
   Vector vector = solve_from(multigrid, 0, tol, context);
   if (vector.front() > 0) {
     for (double& value : vector) value = -value;

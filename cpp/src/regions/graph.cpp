@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "parallel.hpp"
 #include "regions/union_find.hpp"
 #include "require.hpp"
 
@@ -34,7 +35,7 @@ void Graph::end_node(double self_weight) {
   masses.push_back(degree + self_weight);
 }
 
-Graph make_graph(const EdgeList& edges) {
+Graph make_graph(const EdgeList& edges, const Context& context) {
   const Index size = std::ssize(edges.self_weights);
   const Index n_edges = std::ssize(edges.weights);
   require(std::ssize(edges.first) == n_edges && std::ssize(edges.second) == n_edges,
@@ -44,6 +45,7 @@ Graph make_graph(const EdgeList& edges) {
   Graph graph;
   graph.starts.assign(size + 1, 0);
   for (Index i = 0; i < n_edges; ++i) {
+    check_now_and_then(context, i);
     const auto [low, high] = std::minmax(edges.first[i], edges.second[i]);
     require(low >= 0 && low < high && high < size, "an edge must join two nodes of the graph");
     require(is_moderate(edges.weights[i]) && edges.weights[i] > 1e-30, "weights must be positive");
@@ -52,9 +54,11 @@ Graph make_graph(const EdgeList& edges) {
   }
   std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
   std::vector<Index> ends = graph.starts;
+  check_cancelled(context);
   graph.links.resize(2 * n_edges);
   graph.degrees.resize(size);
   for (Index i = 0; i < n_edges; ++i) {
+    check_now_and_then(context, i);
     const auto add = [&](Label from, Label to) {
       const auto weight = static_cast<float>(edges.weights[i]);
       graph.links[ends[from]++] = {to, weight};
@@ -63,15 +67,18 @@ Graph make_graph(const EdgeList& edges) {
     add(edges.first[i], edges.second[i]);
     add(edges.second[i], edges.first[i]);
   }
+  check_cancelled(context);
   graph.masses = graph.degrees;
   for (Index node = 0; node < size; ++node) graph.masses[node] += edges.self_weights[node];
   return graph;
 }
 
-Partition connected_pieces(const Graph& graph, std::span<const Label> sides) {
+Partition connected_pieces(const Graph& graph, std::span<const Label> sides,
+                           const Context& context) {
   Partition pieces{std::vector<Label>(graph.size())};
   std::iota(pieces.parts.begin(), pieces.parts.end(), 0);
   for (Label node = 0; node < graph.size(); ++node) {
+    check_now_and_then(context, node);
     for (const Link& link : graph.links_of(node)) {
       if (link.to < node && sides[link.to] == sides[node])
         unite(pieces.parts.data(), node, link.to);
@@ -82,11 +89,17 @@ Partition connected_pieces(const Graph& graph, std::span<const Label> sides) {
   return pieces;
 }
 
-std::vector<Graph> split(const Graph& graph, const Partition& partition) {
+std::vector<Graph> split(const Graph& graph, const Partition& partition, const Context& context) {
   std::vector<Label> sizes(partition.count), places(graph.size());
-  for (Index node = 0; node < graph.size(); ++node) places[node] = sizes[partition.parts[node]]++;
-  std::vector<Graph> graphs(partition.count);
+  std::vector<Index> n_links(partition.count);
   for (Index node = 0; node < graph.size(); ++node) {
+    places[node] = sizes[partition.parts[node]]++;
+    n_links[partition.parts[node]] += std::ssize(graph.links_of(node));
+  }
+  std::vector<Graph> graphs(partition.count);
+  for (Index part = 0; part < partition.count; ++part) graphs[part].links.reserve(n_links[part]);
+  for (Index node = 0; node < graph.size(); ++node) {
+    check_now_and_then(context, node);
     const Label part = partition.parts[node];
     for (const Link& link : graph.links_of(node)) {
       if (partition.parts[link.to] == part)
@@ -97,12 +110,13 @@ std::vector<Graph> split(const Graph& graph, const Partition& partition) {
   return graphs;
 }
 
-Graph contract(const Graph& graph, const Partition& partition) {
+Graph contract(const Graph& graph, const Partition& partition, const Context& context) {
   const Chains chains(partition);
   Graph coarse;
   coarse.links.reserve(graph.links.size());
   std::vector<Index> places(partition.count, -1);  // of the latest link to each part
   for (Label part = 0; part < partition.count; ++part) {
+    check_now_and_then(context, part);
     double mass = 0;
     for (Label node = chains.heads[part]; node >= 0; node = chains.next[node]) {
       mass += graph.masses[node];

@@ -27,7 +27,7 @@ struct Graph {
   void end_node(double self_weight);
 };
 
-Graph make_graph(const EdgeList& edges);
+Graph make_graph(const EdgeList& edges, const Context& context);
 
 // Each node's part, from 0 to count - 1.
 struct Partition {
@@ -36,12 +36,13 @@ struct Partition {
 };
 
 // The connected pieces that remain when nodes of different `sides` are not linked.
-Partition connected_pieces(const Graph& graph, std::span<const Label> sides);
+Partition connected_pieces(const Graph& graph, std::span<const Label> sides,
+                           const Context& context);
 
 // The graph inside each part. Nodes keep their order.
-std::vector<Graph> split(const Graph& graph, const Partition& partition);
+std::vector<Graph> split(const Graph& graph, const Partition& partition, const Context& context);
 
 // The graph with one node for each part.
-Graph contract(const Graph& graph, const Partition& partition);
+Graph contract(const Graph& graph, const Partition& partition, const Context& context);
 
 }  // namespace fuzzyseg

@@ -86,6 +86,7 @@ template <class T>
 std::vector<double> band_means(const Raster<const T>& image, const bool* valid, const Label* labels,
                                Label count, const Context& context) {
   require(count >= 0, "count must not be negative");
+  constexpr double shrink = std::is_same_v<T, double> ? 0x1p-31 : 1;  // so that no sum overflows
   const Grid& grid = image.grid;
   // Each block has sums for every region, so there are few blocks if there are many regions.
   const Index n_blocks = std::clamp<Index>(grid.size() / (8 * Index{count} + 32'768), 1, 8);
@@ -99,7 +100,7 @@ std::vector<double> band_means(const Raster<const T>& image, const bool* valid, 
         const T* pixel = image.row(row, 0);
         for (Index x = 0; x < grid.width; ++x, pixel += image.strides[2]) {
           double* sums = &parts[block][line[x] * (channels + 1)];
-          for (Index c = 0; c < channels; ++c) sums[c] += pixel[c * image.strides[3]];
+          for (Index c = 0; c < channels; ++c) sums[c] += shrink * pixel[c * image.strides[3]];
           sums[channels] += 1;
         }
       });
@@ -113,7 +114,7 @@ std::vector<double> band_means(const Raster<const T>& image, const bool* valid, 
     const double* own = &sums[(region + 1) * (image.channels + 1)];
     for (Index c = 0; c < image.channels; ++c) {
       require(std::isfinite(own[c]), "image must be finite, got infinity");
-      means[region * image.channels + c] = own[c] / own[image.channels];
+      means[region * image.channels + c] = own[c] / own[image.channels] / shrink;
     }
   }
   return means;

@@ -21,15 +21,21 @@ double ncut_value(double cut, double volume, double other_volume) {
 }
 
 // The sides, 0 or 1, of the threshold on `vector` with the lowest Ncut.
-std::vector<Label> sweep(const Graph& graph, const std::vector<double>& vector) {
+std::vector<Label> sweep(const Graph& graph, const std::vector<double>& vector,
+                         const Context& context) {
   std::vector<std::pair<double, Label>> order(graph.size());
   for (Label node = 0; node < graph.size(); ++node) order[node] = {vector[node], node};
-  std::ranges::sort(order);
+  Index steps = 0;
+  std::ranges::sort(order, [&](const auto& a, const auto& b) {
+    check_now_and_then(context, ++steps);
+    return a < b;
+  });
   const double total = std::accumulate(graph.masses.begin(), graph.masses.end(), 0.0);
   std::vector<Label> sides(graph.size(), 1);
   double cut = 0, volume = 0, lowest = std::numeric_limits<double>::infinity();
   Index best = 0;
   for (Index i = 0; i + 1 < graph.size(); ++i) {
+    check_now_and_then(context, i);
     const Label node = order[i].second;
     sides[node] = 0;
     for (const Link& link : graph.links_of(node)) cut += (2.0 * sides[link.to] - 1) * link.weight;
@@ -42,9 +48,9 @@ std::vector<Label> sweep(const Graph& graph, const std::vector<double>& vector) 
 }
 
 // Hands each side's stray pieces to the other side, which leaves both sides connected.
-void connect_sides(const Graph& graph, std::vector<Label>& sides) {
+void connect_sides(const Graph& graph, std::vector<Label>& sides, const Context& context) {
   for (const Label side : {0, 1}) {
-    const Partition pieces = connected_pieces(graph, sides);
+    const Partition pieces = connected_pieces(graph, sides, context);
     if (pieces.count == 2) return;
     std::vector<double> volumes(pieces.count);
     for (Index node = 0; node < graph.size(); ++node) {
@@ -66,8 +72,9 @@ struct Segment {
 
 void find_cut(Segment& segment, const Context& context) {
   const Graph& graph = segment.graph;
-  std::vector<Label> sides = sweep(graph, fiedler_vector(graph, sweep_tol, context));
-  connect_sides(graph, sides);
+  std::vector<Label> sides = sweep(graph, fiedler_vector(graph, sweep_tol, context), context);
+  connect_sides(graph, sides, context);
+  check_cancelled(context);
   double cut = 0;
   std::array<double, 2> volumes{};
   for (Index node = 0; node < graph.size(); ++node) {
@@ -79,17 +86,19 @@ void find_cut(Segment& segment, const Context& context) {
   segment.halves = {std::move(sides), 2};
 }
 
-std::vector<Segment> divide(const Segment& whole, const Partition& partition) {
+std::vector<Segment> divide(const Segment& whole, const Partition& partition,
+                            const Context& context) {
   std::vector<Segment> segments;
-  for (Graph& graph : split(whole.graph, partition)) segments.push_back({std::move(graph), {}});
+  for (Graph& graph : split(whole.graph, partition, context))
+    segments.push_back({std::move(graph), {}});
   for (Index node = 0; node < whole.graph.size(); ++node) {
     segments[partition.parts[node]].nodes.push_back(whole.nodes[node]);
   }
   return segments;
 }
 
-Partition pieces_of(const Graph& graph) {
-  return connected_pieces(graph, std::vector<Label>(graph.size()));
+Partition pieces_of(const Graph& graph, const Context& context) {
+  return connected_pieces(graph, std::vector<Label>(graph.size()), context);
 }
 
 }  // namespace
@@ -99,9 +108,10 @@ std::vector<Label> normalized_cut(const EdgeList& edges, const NcutOptions& opti
   std::vector<Label> labels(edges.self_weights.size());  // for now, the segment's first node
   std::iota(labels.begin(), labels.end(), 0);
   std::vector<Segment> fresh = [&] {
-    const Segment whole{make_graph(edges), labels};
-    return divide(whole, pieces_of(whole.graph));
+    const Segment whole{make_graph(edges, context), labels};
+    return divide(whole, pieces_of(whole.graph, context), context);
   }();
+  check_cancelled(context);
   std::multimap<double, Segment> by_cost;
   for (Index count = std::ssize(fresh);; ++count) {
     Index n_links = 0;
@@ -116,7 +126,7 @@ std::vector<Label> normalized_cut(const EdgeList& edges, const NcutOptions& opti
     for (Segment& segment : fresh) by_cost.emplace(segment.cost, std::move(segment));
     if (by_cost.empty() || by_cost.begin()->first > options.max_cost) break;
     const auto cheapest = by_cost.extract(by_cost.begin());
-    fresh = divide(cheapest.mapped(), cheapest.mapped().halves);
+    fresh = divide(cheapest.mapped(), cheapest.mapped().halves, context);
   }
   Label count = 0;
   for (Index node = 0; node < std::ssize(labels); ++node) {
@@ -126,8 +136,8 @@ std::vector<Label> normalized_cut(const EdgeList& edges, const NcutOptions& opti
 }
 
 std::vector<double> fiedler_vector(const EdgeList& edges, const Context& context) {
-  const Graph graph = make_graph(edges);
-  require(graph.size() >= 2 && pieces_of(graph).count == 1, "the graph must be connected");
+  const Graph graph = make_graph(edges, context);
+  require(graph.size() >= 2 && pieces_of(graph, context).count == 1, "the graph must be connected");
   return fiedler_vector(graph, 1e-9, context);
 }
 

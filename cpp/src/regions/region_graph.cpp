@@ -114,11 +114,13 @@ RegionBorders region_borders(const Planes<const float>& features, const Planes<c
   // Two stable counting sorts, so that each border's parts are added in block order.
   std::vector<Border> borders;
   for (Part& part : parts) {
+    check_cancelled(context);
     borders.insert(borders.end(), part.borders.begin(), part.borders.end());
     part.borders = std::vector<Border>();
   }
   std::vector<Border> sorted(borders.size());
   for (const auto key : {&Border::second, &Border::first}) {
+    check_cancelled(context);
     std::vector<Index> starts(Index{count} + 2);
     for (const Border& border : borders) ++starts[Index{border.*key} + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -129,6 +131,7 @@ RegionBorders region_borders(const Planes<const float>& features, const Planes<c
   RegionBorders result;
   std::vector<double> sums(2 + maps.channels);
   for (auto part = borders.begin(); part != borders.end();) {
+    check_now_and_then(context, std::ssize(result.first));
     const Border border = *part;
     std::ranges::fill(sums, 0);
     for (; part != borders.end() && part->joins(border.first, border.second); ++part) {

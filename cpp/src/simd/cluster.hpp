@@ -6,15 +6,23 @@
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
+template <class T>
+XSIMD_INLINE PointPack<T> pack_at(const ClusterTask<T>& task, std::size_t first) {
+  const T* tile = task.tiles + first / tile_size * (task.features + 1) * tile_size;
+  return {tile + first % tile_size, task.features};
+}
+
 // Calls function(points, index of the first of them).
 template <class T, class Function>
 XSIMD_INLINE void for_each_pack(const ClusterTask<T>& task, Function function) {
-  for (Index tile = 0; tile < task.n_tiles; ++tile) {
-    const T* data = task.tiles + tile * (task.features + 1) * tile_size;
-    for (Index first = 0; first < tile_size; first += Pack<T>::size) {
-      function(PointPack<T>{data + first, task.features}, tile * tile_size + first);
-    }
-  }
+  for (Index first = 0; first < task.n_tiles * tile_size; first += Pack<T>::size)
+    function(pack_at(task, first), first);
+}
+
+// Only AVX-512 has the registers to hold colours.
+template <class T>
+XSIMD_INLINE bool holds_points(const ClusterTask<T>& task) {
+  return XSIMD_WITH_AVX512F && task.model.kind == Kind::center && task.features == 3;
 }
 
 template <class T>
@@ -30,7 +38,7 @@ XSIMD_INLINE Pack<T> noise2(const ClusterTask<T>& task) {
 
 // Finds the first of the nearest prototypes. With Keep, it leaves every distance in `distances2`.
 template <class Prototype, bool Keep, class T>
-XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, PointPack<T> x,
+XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, const auto& x,
                                      Pack<T>* distances2) {
   Nearest<T> nearest{Prototype::distance2(x, task.prototypes), T(0)};
   if constexpr (Keep) distances2[0] = nearest.distance2;
@@ -93,7 +101,7 @@ XSIMD_INLINE Batch<T>* zeroed(T* scratch, Index count) {
 }
 
 template <class Prototype, class T>
-XSIMD_INLINE void add_cluster(PointPack<T> x, const T* row, const Pack<T>& weight, Batch<T>* sums) {
+XSIMD_INLINE void add_cluster(const auto& x, const T* row, const Pack<T>& weight, Batch<T>* sums) {
   add_to(sums[0], weight);
   Prototype::add(x, row, weight, sums + 1);
 }
@@ -114,20 +122,21 @@ XSIMD_INLINE void add_one_by_one(const ClusterTask<T>& task, PointPack<T> x, con
   }
 }
 
-template <class Prototype, class T>
+template <class Prototype, class Points, class T>
 void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double* totals) {
   auto* shares = reinterpret_cast<Pack<T>*>(scratch);
   Batch<T>* sums = zeroed(scratch + (task.count + 1) * tile_size, task.count * n_sums);
   Batch<T> objective = T(0);
   const auto m = static_cast<T>(task.model.m);
-  const auto add_clusters = [&](PointPack<T> x, auto weight_of) {
+  const auto add_clusters = [&](const Points& x, auto weight_of) {
     for (Index k = 0; k < task.count; ++k) {
       add_cluster<Prototype>(x, task.prototypes + k * task.width, weight_of(k), sums + k * n_sums);
     }
   };
   if (m == 1) {
     for_each_pack(task, [&](PointPack<T> x, Index) {
-      const Nearest<T> nearest = find_nearest<Prototype, false>(task, x, shares);
+      const Points held(x);
+      const Nearest<T> nearest = find_nearest<Prototype, false>(task, held, shares);
       const Pack<T> weight = x.weight();
       add_to(objective, weight, nearest.distance2);
       if (task.model.kind == Kind::center && task.count > 2 * Pack<T>::lanes) {
@@ -135,15 +144,16 @@ void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double
         return add_one_by_one(task, x, scratch, totals);
       }
       add_clusters(
-          x, [&](Index k) { return if_equal(nearest.label, static_cast<T>(k), weight, T(0)); });
+          held, [&](Index k) { return if_equal(nearest.label, static_cast<T>(k), weight, T(0)); });
     });
   } else {
     for_each_pack(task, [&](PointPack<T> x, Index) {
-      const Pack<T> nearest = find_nearest<Prototype, true>(task, x, shares).distance2;
+      const Points held(x);
+      const Pack<T> nearest = find_nearest<Prototype, true>(task, held, shares).distance2;
       const auto [total, scale] = to_shares<true>(task, shares, nearest);
       const Pack<T> weight = scale * x.weight();
       add_to(objective, weight * total, nearest);  // eq. 1 and 6, summed over the clusters
-      add_clusters(x, [&](Index k) { return shares[k] * weight; });
+      add_clusters(held, [&](Index k) { return shares[k] * weight; });
     });
   }
   for (Index i = 0; i < task.count * n_sums; ++i) totals[i] += reduce_add(sums[i]);
@@ -152,8 +162,11 @@ void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double
 
 template <class T>
 void accumulate(const ClusterTask<T>& task, Index n_sums, T* scratch, double* sums) {
+  if (holds_points(task)) {
+    return accumulate_with<Center<T>, HeldPack<T, 3>>(task, 4, scratch, sums);
+  }
   with_prototype<T>(task.model.kind, [&]<class Prototype>(Prototype) {
-    accumulate_with<Prototype>(task, n_sums, scratch, sums);
+    accumulate_with<Prototype, PointPack<T>>(task, n_sums, scratch, sums);
   });
 }
 
@@ -199,13 +212,26 @@ double shorten(const ClusterTask<T>& task, const T* before, T* after) {
   });
 }
 
+template <class Points, class T>
+XSIMD_INLINE void sum_ball_with(const ClusterTask<T> task, T radius2, Batch<T>* sums) {
+  for (Index first = 0; first < task.n_tiles * tile_size; first += Pack<T>::size) {
+    const PointPack<T> x = pack_at(task, first);
+    const Points held(x);
+    const Pack<T> weight = if_less(radius2, distance2_to(held, task.prototypes), T(0), x.weight());
+    add_cluster<Center<T>>(held, task.prototypes, weight, sums);
+  }
+}
+
 template <class T>
 void sum_ball(const ClusterTask<T>& task, T radius2, T* scratch, double* totals) {
   Batch<T>* sums = zeroed(scratch, task.features + 1);
-  for_each_pack(task, [&](PointPack<T> x, Index) {
-    const Pack<T> weight = if_less(radius2, x.distance2_to(task.prototypes), T(0), x.weight());
-    add_cluster<Center<T>>(x, task.prototypes, weight, sums);
-  });
+  if (holds_points(task)) {
+    Batch<T> held[4] = {T(0), T(0), T(0), T(0)};
+    sum_ball_with<HeldPack<T, 3>>(task, radius2, held);
+    for (Index i = 0; i < 4; ++i) sums[i] = held[i];
+  } else {
+    sum_ball_with<PointPack<T>>(task, radius2, sums);
+  }
   for (Index i = 0; i <= task.features; ++i) totals[i] += reduce_add(sums[i]);
 }
 

@@ -6,6 +6,17 @@
 
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
+template <class Points, class T>
+XSIMD_INLINE Pack<T> distance2_to(const Points& x, const T* position) {
+  Pack<T> offset = x[0] - position[0];
+  Pack<T> sum = offset * offset;
+  for (Index f = 1; f < x.features; ++f) {
+    offset = x[f] - position[f];
+    sum = fma(offset, offset, sum);
+  }
+  return sum;
+}
+
 // Some consecutive points of one tile.
 template <class T>
 struct PointPack {
@@ -16,16 +27,18 @@ struct PointPack {
     return Pack<T>::load(data + feature * tile_size);
   }
   [[nodiscard]] XSIMD_INLINE Pack<T> weight() const { return (*this)[features]; }
+};
 
-  XSIMD_INLINE Pack<T> distance2_to(const T* position) const {
-    Pack<T> offset = (*this)[0] - position[0];
-    Pack<T> sum = offset * offset;
-    for (Index f = 1; f < features; ++f) {
-      offset = (*this)[f] - position[f];
-      sum = fma(offset, offset, sum);
-    }
-    return sum;
+// The same in registers, for a few features.
+template <class T, Index Features>
+struct HeldPack {
+  static constexpr Index features = Features;
+  Pack<T> values[Features];
+
+  XSIMD_INLINE explicit HeldPack(PointPack<T> x) {
+    for (Index f = 0; f < Features; ++f) values[f] = x[f];
   }
+  XSIMD_INLINE const Pack<T>& operator[](Index feature) const { return values[feature]; }
 };
 
 // Keeps the direction from a centre to a point that lies on it at 0, not NaN.
@@ -48,12 +61,11 @@ XSIMD_INLINE void add_normal_equations(const Pack<T>* jacobian, Index parameters
 
 template <class T>
 struct Center {
-  XSIMD_INLINE static Pack<T> distance2(PointPack<T> x, const T* row) {
-    return x.distance2_to(row);
+  XSIMD_INLINE static Pack<T> distance2(const auto& x, const T* row) {
+    return distance2_to(x, row);
   }
   // Offsets from the centre lose less to rounding than positions, and are 0 on identical points.
-  XSIMD_INLINE static void add(PointPack<T> x, const T* row, const Pack<T>& weight,
-                               Batch<T>* sums) {
+  XSIMD_INLINE static void add(const auto& x, const T* row, const Pack<T>& weight, Batch<T>* sums) {
     for (Index f = 0; f < x.features; ++f) add_to(sums[f], weight, x[f] - row[f]);
   }
 };
@@ -84,7 +96,7 @@ struct AdaptiveCenter {
 template <class T>
 struct Ring {
   XSIMD_INLINE static Pack<T> distance2(PointPack<T> x, const T* row) {
-    const Pack<T> residual = sqrt(x.distance2_to(row)) - row[x.features];
+    const Pack<T> residual = sqrt(distance2_to(x, row)) - row[x.features];
     return residual * residual;
   }
 };
@@ -94,7 +106,7 @@ struct PaperRing : Ring<T> {
   // The residual; then for each feature the residual along the unit vector, and the unit vector.
   XSIMD_INLINE static void add(PointPack<T> x, const T* row, const Pack<T>& weight,
                                Batch<T>* sums) {
-    const Pack<T> distance = sqrt(x.distance2_to(row));
+    const Pack<T> distance = sqrt(distance2_to(x, row));
     const Pack<T> residual = distance - row[x.features];
     add_to(sums[0], weight, residual);
     add_pull(x, row, distance, residual, weight, sums + 1);
@@ -115,15 +127,15 @@ struct PaperRing : Ring<T> {
 template <class T>
 struct PaperEllipse {
   XSIMD_INLINE static Pack<T> distance2(PointPack<T> x, const T* row) {
-    const Pack<T> residual = sqrt(x.distance2_to(row)) + sqrt(x.distance2_to(row + x.features)) -
+    const Pack<T> residual = sqrt(distance2_to(x, row)) + sqrt(distance2_to(x, row + x.features)) -
                              row[2 * x.features];  // eq. 5
     return residual * residual;
   }
   // As for a ring, with a pull on each focus.
   XSIMD_INLINE static void add(PointPack<T> x, const T* row, const Pack<T>& weight,
                                Batch<T>* sums) {
-    const Pack<T> first = sqrt(x.distance2_to(row));
-    const Pack<T> second = sqrt(x.distance2_to(row + x.features));
+    const Pack<T> first = sqrt(distance2_to(x, row));
+    const Pack<T> second = sqrt(distance2_to(x, row + x.features));
     const Pack<T> residual = first + second - row[2 * x.features];
     add_to(sums[0], weight, residual);
     PaperRing<T>::add_pull(x, row, first, residual, weight, sums + 1);
@@ -136,7 +148,7 @@ template <class T>
 struct GeometricRing : Ring<T> {
   XSIMD_INLINE static void add(PointPack<T> x, const T* row, const Pack<T>& weight,
                                Batch<T>* sums) {
-    const Pack<T> distance = sqrt(x.distance2_to(row));
+    const Pack<T> distance = sqrt(distance2_to(x, row));
     const Pack<T> inverse = divide_by_length(Pack<T>(1), distance);
     Pack<T> jacobian[max_shell_features + 1];
     for (Index f = 0; f < x.features; ++f) jacobian[f] = (row[f] - x[f]) * inverse;

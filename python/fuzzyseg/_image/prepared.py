@@ -95,11 +95,14 @@ class Prepared:
         return colors
 
     def brightness(self, features: Floats) -> Floats:
-        """Of (features, ...): lightness for colours, and else the sum of the channels."""
+        """Of (features, ...): lightness for colours, and else a multiple of the channels' sum."""
         if self.recipe.space is not _core.ColorSpace.raw:
             return np.asarray(features[0] / np.float64(self.recipe.gains[0]))
+        unit = min(self.recipe.unit, 1)  # the largest floats must not overflow
         parts = zip(features, self.recipe.gains, self.recipe.offsets, strict=True)
-        return np.asarray(sum(part / np.float64(gain) + offset for part, gain, offset in parts))
+        return np.asarray(
+            sum(part * np.float64(unit / gain) + unit * at for part, gain, at in parts)
+        )
 
     def image_of(self, features: Floats, out: Array | None = None) -> Array:
         """A copy of the image with these features in place of its own."""

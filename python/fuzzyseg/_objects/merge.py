@@ -49,7 +49,6 @@ def pair_similar_regions(first: Array, second: Array, intensity: Floats) -> Arra
     """
     table = overlaps(first, second, intensity * (first > 0) * (second > 0))
     matched = best_matching(table)
-    matched = matched[table.sizes[matched] > 0]
     partners = np.zeros(second.max() + 1, np.intp)
     partners[table.column_labels[table.columns[matched]]] = table.row_labels[table.rows[matched]]
     # What is left pairs off at no gain. A region beyond that stands alone.

@@ -11,7 +11,7 @@ from fuzzyseg import _checks
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._pixels import shading, spatial
 from fuzzyseg._pixels.classify import Classified, classify, warn_of_padding
-from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Labels, Rng
+from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Init, Labels, Rng
 from fuzzyseg.cluster._choices import checked_counts, checked_fuzzifier
 from fuzzyseg.cluster._driver import (
     MAX_ITER,
@@ -64,7 +64,7 @@ class FuzzyClasses(Classes):
 
 class KMeansOptions(ImageOptions, total=False):
     location_weight: float
-    init: ArrayLike | Auto
+    init: Init
     max_iter: int
     tol: float
     rng: Rng
@@ -97,7 +97,7 @@ def kmeans(
     n_clusters: int,
     *,
     location_weight: float = 0,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     full_output: bool = False,
@@ -115,7 +115,8 @@ def kmeans(
     n_clusters : at most 4096. With fewer distinct values, fewer are returned, with a warning.
     location_weight : how much position counts. At 1, the image's longest side counts as much as
         the spread of its colours.
-    init : (n_clusters, channels) colours to start from, in the image's own units, or "auto".
+    init : (n_clusters, channels) colours to start from, in the image's own units; the last
+        frame's full output; or "auto".
     max_iter, tol, rng : as in `fuzzyseg.cluster.fcm`.
     full_output : return `Classes` in place of the labels.
     mask, channel_axis : as in `Image`.
@@ -158,7 +159,7 @@ def fcm(
     location_weight: float = 0,
     smoothing: float | Auto = 0,
     bias_field: bool = False,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     full_output: bool = False,

@@ -1,5 +1,6 @@
 """What is known of each region and each border, as sums that survive merging."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -45,13 +46,11 @@ class Evidence(NamedTuple):
 def gather(view: Appearance, maps: Maps, labels: Labels, count: int) -> Evidence:
     prepared = view.prepared
     n_threads, n_valid = prepared.n_threads, prepared.survey.n_valid
-    stack = list(maps.traits.values())
-    for vector in maps.vectors.values():
-        stack += [vector, np.einsum("c...,c...->...", vector, vector)[np.newaxis]]
-    areas, means = _core.region_means(np.concatenate(stack), labels, count, n_threads)
+    means = [_core.region_means(planes, labels, count, n_threads) for planes in _averaged(maps)]
+    areas = means[0][0]
     histograms = [_histograms(*pair, labels, count, n_threads) for pair in maps.histograms.values()]
     face = n_valid / prepared.side
-    columns = [areas / n_valid, _frame_contacts(labels, count) / face, means.T]
+    columns = [areas / n_valid, _frame_contacts(labels, count) / face, *(of.T for _, of in means)]
     rows = np.column_stack([*columns, *(counts / areas[:, np.newaxis] for counts in histograms)])
     sizes = [len(vector) for vector in maps.vectors.values()]
     bins = [bins for _, bins in maps.histograms.values()]
@@ -65,6 +64,12 @@ def gather(view: Appearance, maps: Maps, labels: Labels, count: int) -> Evidence
         (rows.astype(np.float32), len(maps.traits), sizes, bins),
         (first, second, border_rows.astype(np.float32)),
     )
+
+
+def _averaged(maps: Maps) -> Iterator[Floats]:
+    yield from maps.traits.values()
+    for vector in maps.vectors.values():
+        yield np.concatenate([vector, np.einsum("c...,c...->...", vector, vector)[np.newaxis]])
 
 
 def _histograms(planes: Floats, bins: int, labels: Labels, count: int, n_threads: int) -> Floats:

@@ -72,8 +72,7 @@ class MeanShift:
     ) -> float:
         if self.range_radius is not None:
             return min(max(self.range_radius * prepared.recipe.unit, 1e-18), 1e18)
-        scale = measure(prepared)
-        return max(SPREAD_SHARE * scale.spread, NOISE_FACTOR * scale.noise)
+        return automatic_radius(measure(prepared))
 
     def modes(self, prepared: Prepared, radius: float) -> Floats:
         return _core.mean_shift_filter(
@@ -107,6 +106,10 @@ class MeanShift:
             modes, FAST_AGREEMENT * radius, -(-min_size // 4), threads
         )
         return _core.double_labels(features, labels, count, min_size, threads), count
+
+
+def automatic_radius(scale: Scale) -> float:
+    return max(SPREAD_SHARE * scale.spread, NOISE_FACTOR * scale.noise)
 
 
 def _can_be_halved(prepared: Prepared) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._types import Auto, Floats, Rng
+from fuzzyseg._types import Auto, Floats, Init, Rng
 from fuzzyseg.cluster._choices import (
     automatic_fuzzifier,
     centers_coincide,
@@ -41,7 +41,7 @@ def fcm(
     metric: Literal["euclidean", "mahalanobis"] = "euclidean",
     noise_distance: float | Auto | None = None,
     sample_weight: ArrayLike | None = None,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     n_init: int = N_INIT,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
@@ -63,7 +63,7 @@ def fcm(
     noise_distance : points further than this from every centre are outliers, with the label -1.
         "auto" follows the clusters' scatter.
     sample_weight : (n_samples,). A weight of 2 counts as the point twice.
-    init : (n_clusters, n_features) centres, which keep their order, or "auto".
+    init : (n_clusters, n_features) centres, which keep their order; an earlier result; or "auto".
         "auto" tries `n_init` greedy k-means++ starts on a sample, goes on from the best, and
         sorts the centres by their coordinates.
     max_iter, tol : stop when no centre moves by more than `tol` times the points' root-mean-square
@@ -116,7 +116,7 @@ def kmeans(
     X: ArrayLike,
     n_clusters: int,
     *,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     n_init: int = N_INIT,
     max_iter: int = MAX_ITER,
     tol: float = TOL,

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._types import Array, Auto, Floats, Labels, Rng
+from fuzzyseg._types import Array, Auto, Fitted, Floats, Labels, Rng
 
 MAX_ITER = 5000
 TOL = 1e-4
 N_INIT = 10
 AUTOMATIC = 0  # as a noise distance or a count of shells
+SHAPE_FIELDS = ("radii", "semi_axes", "angles")  # in the order of a row of `init`
 
 
 class Model(NamedTuple):
@@ -141,6 +142,11 @@ def checked_init(init: object, count: int, width: int) -> Floats | None:
     if isinstance(init, str):
         _checks.one_of("init", init, ("auto",))
         return None
+    if isinstance(init, Fitted):
+        if len(init.centers) < count:  # a blank frame must not end a stream
+            return None
+        sizes = [getattr(init, name) for name in SHAPE_FIELDS if hasattr(init, name)]
+        init = np.column_stack([init.centers, *sizes])
     rows = _checks.finite_array("init", init).astype(np.float64)
     if width == 1 and rows.ndim == 1:
         rows = rows[:, np.newaxis]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
-from fuzzyseg._types import Auto, Floats, Rng
+from fuzzyseg._types import Auto, Floats, Init, Rng
 from fuzzyseg.cluster._driver import (
     AUTOMATIC,
     MAX_ITER,
@@ -24,7 +24,7 @@ from fuzzyseg.cluster._results import EllipseClustering, RingClustering
 
 Solver: TypeAlias = Literal["geometric", "paper"]
 
-SHELL_STARTS = 24
+SHELL_STARTS = _core.shell_starts
 
 
 def fkr(
@@ -35,7 +35,7 @@ def fkr(
     solver: Solver = "geometric",
     noise_distance: float | Auto | None = None,
     radius_range: tuple[float, float] | None = None,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     n_init: int = SHELL_STARTS,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
@@ -53,8 +53,8 @@ def fkr(
     radius_range : (smallest, largest), for the radius or for both semi-axes.
     solver : "geometric" takes damped Gauss-Newton steps. "paper" is the literal eq. 2 to 4,
         which have the same fixed points but creep on partial arcs.
-    init : rows of the centre and then the radius, or "auto" for the best of `n_init` starts:
-        from FCM, concentric, random, and grown along the curves.
+    init : rows of the centre and then the radius; an earlier result; or "auto" for the best of
+        `n_init` starts: from FCM, concentric, random, and grown along the curves.
 
     The other parameters are those of `fcm`.
 
@@ -84,7 +84,7 @@ def fke(
     solver: Solver = "geometric",
     noise_distance: float | Auto | None = None,
     radius_range: tuple[float, float] | None = None,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     n_init: int = SHELL_STARTS,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
@@ -98,7 +98,7 @@ def fke(
     X : (n_samples, 2).
     solver : "geometric" fits the Sampson distance, with bounded axes. "paper" is the literal
         eq. 7 to 10, whose objective has no finite minimum: its ellipses can grow for ever.
-    init : rows of the centre, the major and minor semi-axis and the angle, or "auto".
+    init : rows of the centre, the major and minor semi-axis and the angle; or as in `fkr`.
 
     The other parameters are those of `fkr`.
 

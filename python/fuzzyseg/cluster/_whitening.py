@@ -21,7 +21,7 @@ class Whitening(NamedTuple):
     def of(cls, points: Floats, weights: Floats | None) -> "Whitening":
         shares = np.ones(len(points)) if weights is None else weights.astype(np.float64)
         first = points[np.argmax(shares)].astype(np.float64)
-        mean = first + np.average(points - first, axis=0, weights=shares)
+        mean = first + (shares / shares.sum()) @ (points - first)
         offsets = (points - mean) * np.sqrt(shares / shares.sum())[:, np.newaxis]
         units = np.abs(offsets).max(axis=0)
         units[units == 0] = 1

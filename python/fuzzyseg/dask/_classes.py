@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import ImageLike, Prepared
 from fuzzyseg._pixels.classify import label_dark_to_bright
-from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Rng
+from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Init, Rng
 from fuzzyseg.cluster._choices import automatic_fuzzifier, centers_coincide, checked_fuzzifier
 from fuzzyseg.cluster._driver import (
     MAX_ITER,
@@ -53,7 +53,7 @@ class LazyClasses:
 
 class FCMOptions(TypedDict, total=False):
     m: float | Auto
-    init: ArrayLike | Auto
+    init: Init
     max_iter: int
     tol: float
     mask: ArrayLike | None
@@ -79,7 +79,7 @@ def fcm(
     n_clusters: int,
     *,
     m: float | Auto = 2.0,
-    init: ArrayLike | Auto = "auto",
+    init: Init = "auto",
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     full_output: bool = False,
