@@ -17,12 +17,13 @@ LEAST_CHANGE = 8  # in grey levels, over a 5 × 5 patch: more than the sensor's 
 
 def segmented(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each frame's labels, and the frame in their mean colours, in an array that is reused."""
-    labels = None
+    labels, is_pinned = None, False
     for frame in frames:
         if labels is None:
             held, painted = frame.copy(), np.empty_like(frame)
-            image = fs.Image(held, channel_order="bgr")  # a view of `held`
-            settings = fs.pin_settings(image)
+            image, settings = fs.Image(held, channel_order="bgr"), {}  # a view of `held`
+        if not is_pinned and frame.std() > LEAST_CHANGE:  # a film may fade in from black
+            settings, is_pinned = fs.pin_settings(image.with_data(frame)), True
         # Noise would move any outline that is a close call, so still pixels keep their values.
         change = cv2.absdiff(cv2.blur(frame, (5, 5)), cv2.blur(held, (5, 5)))
         moved = cv2.dilate(
@@ -48,9 +49,9 @@ def film(n_frames: int, speed: int) -> Iterator[np.ndarray]:
 
 
 if __name__ == "__main__":
-    for index, (labels, painted) in enumerate(
-        segmented(read(sys.argv[1]) if sys.argv[1:] else film(8, 9))
-    ):
-        print(f"frame {index}: {len(np.unique(labels))} regions")
-        last = painted
-    cv2.imwrite("video.jpg", last)
+    painted = None
+    for labels, painted in segmented(read(sys.argv[1]) if sys.argv[1:] else film(8, 9)):  # noqa: B007
+        print(f"{len(np.unique(labels))} regions")
+    if painted is None:
+        sys.exit("the file has no frames")
+    cv2.imwrite("video.jpg", painted)

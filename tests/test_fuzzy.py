@@ -1,6 +1,7 @@
 """FCM's options, on tables and on images."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -241,3 +242,14 @@ def test_shading_without_noise():
     truth = np.digitize(-np.linalg.norm(places, axis=0), [-0.9, -0.7, -0.45])
     image = np.take([0, 80, 120, 160], truth) * (1 + 0.4 * places[2])
     assert_array_equal(fs.fcm(image, 3, bias_field=True, mask=truth > 0, channel_axis=None), truth)
+
+
+def test_float32_holds_a_large_fuzzifier_with_many_clusters():
+    rng = np.random.default_rng(0)
+    X, options = rng.normal(size=(500, 20)), {"init": rng.normal(size=(100, 20)) / 2, "m": 20}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*coincide")
+        single, double = (
+            fs.cluster.fcm(X.astype(dtype), 100, max_iter=1, tol=0, **options) for dtype in "fd"
+        )
+    assert np.abs(single.centers - double.centers).max() < 1e-4

@@ -171,6 +171,14 @@ def test_fast_outlines_are_true_to_the_pixel(shift):
     assert_array_equal(fs.mean_shift(image, quality="fast"), truth)
 
 
+@pytest.mark.parametrize("side", [5, 7, 8])
+@pytest.mark.parametrize("corner", [10, 11])
+def test_fast_keeps_small_regions_wherever_they_lie(side, corner):
+    image = np.full((65, 64), 255, np.uint8)
+    image[corner : corner + side, corner : corner + side], image[-2:] = 0, 99
+    assert same_partition(fs.mean_shift(image, quality="fast"), image)
+
+
 @pytest.mark.data("bsds")
 def test_fast_regions_score_as_the_exact_ones_do():
     photos = list(datasets.bsds("val"))[::4]

@@ -89,7 +89,13 @@ def test_a_result_is_a_warm_start(fit, data):
     first = fit(data, 2)
     again = fit(data, 2, init=first)
     assert again.n_iter <= 2
+    assert np.mean(again.labels == first.labels) > 0.99
     assert_allclose(again.centers, first.centers, atol=0.05)
+
+
+def test_a_warm_start_keeps_the_classes_places():
+    first = fs.fcm(PHOTO, 5, location_weight=1, full_output=True)
+    assert np.mean(fs.fcm(PHOTO, 5, location_weight=1, init=first) == first.labels) > 0.99
 
 
 def test_a_warm_start_with_too_few_classes_starts_afresh():

@@ -67,7 +67,7 @@ int cluster(const T* data, Index count, Index features, int n_clusters,
     check(std::all_of(data, data + count * features, [](T value) { return std::isfinite(value); }),
           "points must be finite");
     const Points<T> points{data, count, features, features, 1};
-    const Stopping stopping{options->max_iter, options->tol};
+    const Stopping stopping{options->max_iter, options->tol, true};
     const bool ellipses = options->shape == FUZZYSEG_ELLIPSES;
     check(!ellipses || features == 2, "ellipses take two features");
     Prototypes found{{kinds[options->shape], options->m, options->noise_distance}, features, {}};
@@ -111,9 +111,7 @@ int filter(const fuzzyseg_planes* image, const fuzzyseg_shift_options* given, fl
 int label(const fuzzyseg_planes* modes, double tolerance, Index min_size, int n_threads,
           Label* labels) {
   return guarded(n_threads, [&](const Context& context) {
-    const Planes<const float> planes = view_of(*modes);
-    const Label count = label_modes(planes, tolerance, labels, context);
-    return absorb_small_regions(planes, min_size, count, labels, context);
+    return label_regions(view_of(*modes), tolerance, min_size, labels, context);
   });
 }
 

@@ -52,17 +52,19 @@ py::tuple fit_points(const py::array& table, const Weights& weights, const Model
                      int n_threads) {
   return tuple_of(with_points(table, weights, [&](const auto& points) {
     return run(n_threads, [&](const Context& context) {
-      return fit(points, model_of(model), n_clusters, {n_init, seed}, {max_iter, tol}, context);
+      return fit(points, model_of(model), n_clusters, {n_init, seed}, {max_iter, tol, true},
+                 context);
     });
   }));
 }
 
 py::tuple fit_points_from(const py::array& table, const Weights& weights, const ModelTuple& model,
-                          const Dense<double>& rows, int max_iter, double tol, int n_threads) {
+                          const Dense<double>& rows, bool momentum, int max_iter, double tol,
+                          int n_threads) {
   return tuple_of(with_points(table, weights, [&](const auto& points) {
     const Prototypes start = prototypes_of(model_of(model), points.features, rows);
     return run(n_threads, [&](const Context& context) {
-      return fit_from(points, start, {max_iter, tol}, context);
+      return fit_from(points, start, {max_iter, tol, momentum}, context);
     });
   }));
 }

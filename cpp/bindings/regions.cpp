@@ -23,23 +23,20 @@ py::tuple regions_of_modes(const Dense<float>& modes, double tolerance, Index mi
   Dense<Label> labels = new_labels(planes.grid);
   Label* out = labels.mutable_data();
   const Label count = run(n_threads, [&](const Context& context) {
-    const Label joined = label_modes(planes, tolerance, out, context);
-    return absorb_small_regions(planes, min_size, joined, out, context);
+    return label_regions(planes, tolerance, min_size, out, context);
   });
   return py::make_tuple(labels, count);
 }
 
-Dense<Label> doubled(const Dense<float>& features, const Dense<Label>& samples, Label count,
-                     Index min_size, int n_threads) {
-  const Planes<const float> planes = planes_of(features);
-  check(grid_of(samples, 3) == Grid{1, planes.grid.height / 2, planes.grid.width / 2} && count > 0,
-        "the samples do not match the image");
-  Dense<Label> labels = new_labels(planes.grid);
+py::tuple regions_of_samples(const Dense<float>& features, const Dense<float>& modes,
+                             double tolerance, Index min_size, int n_threads) {
+  const Planes<const float> image = planes_of(features), samples = planes_of(modes);
+  Dense<Label> labels = new_labels(image.grid);
   Label* out = labels.mutable_data();
-  run(n_threads, [&](const Context& context) {
-    double_labels(planes, samples.data(), count, min_size, out, context);
+  const Label count = run(n_threads, [&](const Context& context) {
+    return label_samples(image, samples, tolerance, min_size, out, context);
   });
-  return labels;
+  return py::make_tuple(labels, count);
 }
 
 Dense<Label> relabelled(const Dense<Label>& labels, const Dense<Label>& table, int n_threads) {
@@ -101,7 +98,7 @@ Dense<double> fiedler(const Dense<Label>& first, const Dense<Label>& second,
 void bind_regions(py::module_& module) {
   module.def("label_pieces", &pieces);
   module.def("label_modes", &regions_of_modes);
-  module.def("double_labels", &doubled);
+  module.def("label_samples", &regions_of_samples);
   module.def("relabel", &relabelled);
   module.def("region_means", &means);
   module.def("region_borders", &borders);

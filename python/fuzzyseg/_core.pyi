@@ -45,6 +45,7 @@ def fit_from(
     weights: Floats | None,
     model: _Model,
     rows: Floats,
+    momentum: bool,
     max_iter: int,
     tol: float,
     n_threads: int,
@@ -115,9 +116,9 @@ def mean_shift_filter(
     n_threads: int,
     /,
 ) -> Floats: ...
-def double_labels(
-    features: Floats, samples: Labels, count: int, min_size: int, n_threads: int, /
-) -> Labels: ...
+def label_samples(
+    features: Floats, modes: Floats, tolerance: float, min_size: int, n_threads: int, /
+) -> tuple[Labels, int]: ...
 def label_pieces(values: Array, diagonal: bool, n_threads: int, /) -> tuple[Labels, int]: ...
 def label_modes(
     modes: Floats, tolerance: float, min_size: int, n_threads: int, /

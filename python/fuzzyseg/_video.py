@@ -26,7 +26,8 @@ def pin_settings(
 ) -> Settings:
     """What mean shift would choose for this frame, as keywords that hold for all frames.
 
-    A frame that happens to be grey does not make a colour stream grey.
+    A frame that happens to be grey does not make a colour stream grey. Give frames of other types
+    than uint8 and uint16 a `value_range`, or each one's maximum decides what white is.
 
     Examples
     --------
@@ -43,6 +44,8 @@ def pin_settings(
         prepared = prepare(source, color_space, None, 1)
     elif color_space == "auto":
         color_space = "raw" if prepared.recipe.space is _core.ColorSpace.raw else "lab"
+    if all(low == high for low, high in prepared.survey.extremes):
+        _checks.warn("the frame is blank, so its settings will not suit the others")
     radius = automatic_radius(measure_scale(prepared)) / prepared.recipe.unit
     return {"color_space": color_space, "range_radius": radius}
 
@@ -50,7 +53,8 @@ def pin_settings(
 def match_labels(previous: ArrayLike, labels: ArrayLike) -> Labels:
     """Renumber labels to follow the previous frame's, one to one and for the largest overlap.
 
-    A new region gets the lowest number that `previous` lacks, so there may be gaps. 0 stays 0.
+    A new region gets the lowest number that `previous` lacks, so there may be gaps, and the number
+    of a region that has gone may come back. 0 stays 0.
 
     Examples
     --------
@@ -61,6 +65,7 @@ def match_labels(previous: ArrayLike, labels: ArrayLike) -> Labels:
     regions, values = compact(_checks.label_image("labels", labels, before.shape))
     table = overlaps(before.ravel(), regions.ravel())
     known = table.row_labels
+    _checks.integer("the lowest of labels", int(values.min(initial=0)), 0)
     _checks.integer("the lowest of previous", int(known[0]), 0)
     _checks.integer("the highest of previous", int(known[-1]), 0)
     pairs = table.where((known[table.rows] > 0) & (table.column_labels[table.columns] > 0))

@@ -42,6 +42,7 @@ struct Stopping {
   // 0 runs max_iter rounds.
   double tol = 1e-4;
   // Lets centres run on along their last step. That saves rounds, but leaves the textbook's path.
+  // It needs a tol above 0.
   bool momentum = false;
 };
 

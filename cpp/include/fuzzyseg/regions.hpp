@@ -23,11 +23,14 @@ Label label_modes(const Planes<const float>& modes, double tolerance, Label* lab
 Label absorb_small_regions(const Planes<const float>& modes, Index min_size, Label count,
                            Label* labels, const Context& context);
 
-// Labels a picture without gaps from the regions of its samples: every second pixel of every second
-// row, on a grid of half its sides, rounded down. The regions stay connected. One with under
-// `min_size` samples keeps at least four pixels for each.
-void double_labels(const Planes<const float>& image, const Label* samples, Label count,
-                   Index min_size, Label* labels, const Context& context);
+// label_modes and then absorb_small_regions. A tolerance of 0.4 range radii suits mean shift.
+Label label_regions(const Planes<const float>& modes, double tolerance, Index min_size,
+                    Label* labels, const Context& context);
+
+// The same for a picture without gaps, from the modes of only every second pixel of every second
+// row.
+Label label_samples(const Planes<const float>& image, const Planes<const float>& modes,
+                    double tolerance, Index min_size, Label* labels, const Context& context);
 
 // Writes table[label - 1] for each label, and 0 for 0.
 void relabel(std::span<const Label> labels, std::span<const Label> table, Label* result,

@@ -181,7 +181,6 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
   }
   Prototypes start =
       start_on_a_sample(packed.points, extent, detected, n_clusters, starts, context);
-  stopping.momentum = stopping.tol > 0;
   start.model.noise_distance = noise_distance;
   return finish(packed, std::move(start), stopping, extent.spread, context);
 }

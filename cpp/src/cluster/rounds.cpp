@@ -131,7 +131,8 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
   std::vector<double> accepted_sums;
   Momentum momentum;
   while (fit.n_iter < stopping.max_iter && !fit.converged) {
-    if (stopping.momentum && model.kind == Kind::center) momentum.carry(fit.prototypes);
+    if (stopping.momentum && stopping.tol > 0 && model.kind == Kind::center)
+      momentum.carry(fit.prototypes);
     std::vector<double> sums = sum_clusters(points, fit.prototypes, context);
     // Levenberg-Marquardt: a step that raised the objective is taken again, shorter.
     if (is_geometric(model.kind) && fit.n_iter > 0 && !(sums.back() <= accepted_sums.back())) {

@@ -6,16 +6,6 @@
 namespace fuzzyseg {
 namespace {
 
-std::vector<Label> sizes_of(const Label* labels, Index size, Label count) {
-  std::vector<Label> sizes(count + 1);
-  // Two distant pixels at a time, as neighbours would wait on one counter.
-  const Index half = size / 2;
-  for (Index pixel = 0; pixel < half; ++pixel)
-    ++sizes[labels[pixel]], ++sizes[labels[pixel + half]];
-  if (size % 2 != 0) ++sizes[labels[size - 1]];
-  return sizes;
-}
-
 EdgeLists edges_between(const Planes<const float>& modes, const Label* labels,
                         const Context& context) {
   const Blocks blocks = row_blocks(modes.grid);
@@ -39,23 +29,47 @@ EdgeLists edges_between(const Planes<const float>& modes, const Label* labels,
 
 }  // namespace
 
-Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_size, Label count,
-                                   const Label* labels, const Context& context) {
-  return {sizes_of(labels, modes.grid.size(), count), edges_between(modes, labels, context),
+std::vector<Label> sizes_of(const Label* labels, Index size, Label count, const Context& context) {
+  // Each block counts every region, so there are few blocks if there are many regions.
+  const Blocks blocks{size,
+                      divide_up(size, std::clamp<Index>(size / (8 * Index{count} + 65'536), 1, 8))};
+  std::vector<std::vector<Label>> parts(blocks.number(), std::vector<Label>(count + 1));
+  blocks.run(context, [&](Index block, Index begin, Index end) {
+    // Four distant pixels at a time, as neighbours would wait on one counter.
+    Label* sizes = parts[block].data();
+    const Index quarter = (end - begin) / 4;
+    for (Index pixel = begin; pixel < begin + quarter; ++pixel) {
+      for (Index part = 0; part < 4; ++part) ++sizes[labels[pixel + part * quarter]];
+    }
+    for (Index pixel = begin + 4 * quarter; pixel < end; ++pixel) ++sizes[labels[pixel]];
+  });
+  for (const std::vector<Label>& part : std::span(parts).subspan(1))
+    std::ranges::transform(parts[0], part, parts[0].begin(), std::plus{});
+  return std::move(parts[0]);
+}
+
+Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_size,
+                                   std::vector<Label> sizes, const Label* labels,
+                                   const Context& context) {
+  return {std::move(sizes), edges_between(modes, labels, context),
           PixelEnds{labels, axis_steps(modes.grid)}, min_size};
 }
 
 Label absorb_small_regions(const Planes<const float>& modes, Index min_size, Label count,
                            Label* labels, const Context& context) {
   if (min_size <= 1) return count;
-  Absorber absorber = pixel_absorber(modes, min_size, count, labels, context);
-  // Each round at least doubles every small region that has a neighbour.
-  for (Label before = 0; absorber.count() != before;) {
-    before = absorber.count();
-    absorber.merge(absorber.choose(context));
-  }
-  relabel({labels, labels + modes.grid.size()}, absorber.regions(), labels, context);
+  const Index size = modes.grid.size();
+  Absorber absorber =
+      pixel_absorber(modes, min_size, sizes_of(labels, size, count, context), labels, context);
+  absorber.finish(context);
+  relabel({labels, labels + size}, absorber.regions(), labels, context);
   return absorber.count();
+}
+
+Label label_regions(const Planes<const float>& modes, double tolerance, Index min_size,
+                    Label* labels, const Context& context) {
+  const Label count = label_modes(modes, tolerance, labels, context);
+  return absorb_small_regions(modes, min_size, count, labels, context);
 }
 
 }  // namespace fuzzyseg

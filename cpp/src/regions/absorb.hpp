@@ -29,7 +29,11 @@ struct PixelEnds {
   }
 };
 
-Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_size, Label count,
-                                   const Label* labels, const Context& context);
+Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_size,
+                                   std::vector<Label> sizes, const Label* labels,
+                                   const Context& context);
+
+// The pixels of each of the labels from 0 to `count`.
+std::vector<Label> sizes_of(const Label* labels, Index size, Label count, const Context& context);
 
 }  // namespace fuzzyseg

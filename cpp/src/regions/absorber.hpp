@@ -90,6 +90,14 @@ class Absorber {
     return merged;
   }
 
+  // Each round at least doubles every small region that has a neighbour.
+  void finish(const Context& context) {
+    for (Label before = 0; count() != before;) {
+      before = count();
+      merge(choose(context));
+    }
+  }
+
  private:
   Index min_size_;
   Ends ends_;

@@ -2,59 +2,48 @@
 // the one that it is more like, first along the rows and then down the columns. So it touches its
 // region, and two samples of one region stay joined.
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
+#include "buffer.hpp"
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
+#include "regions/absorb.hpp"
 #include "require.hpp"
 #include "simd/kernels.hpp"
 
 namespace fuzzyseg {
 namespace {
 
-// A label is negative while its region must keep its pixels, lest it fall under the least size.
-Label choose(Label before, Label after, float to_before2, float to_after2) {
-  return (Label{to_after2 < to_before2} & Label{before > 0}) != 0 ? after : before;
-}
-
 class Doubler {
  public:
-  Doubler(const Planes<const float>& image, const Label* samples, const std::vector<Label>& signs)
+  Doubler(const Planes<const float>& image, const Label* samples)
       : image_(image),
         samples_(samples),
-        signs_(signs),
         width_(image.grid.width),
-        above_(width_),
-        below_(width_),
-        up2_(width_),
-        down2_(width_) {}
+        first2_(width_),
+        second2_(width_) {}
 
-  // Labels the row of the samples `line`, and keeps the one before.
-  void advance(Index line) {
-    std::swap(above_, below_);
-    const Index half = width_ / 2;
-    contrasts(2 * line * width_, 1, width_ - 1, up2_);
-    Label label = signs_[samples_[line * half]];
+  void fill_sampled_row(Index line, Label* out) {
+    const Index half = divide_up(width_, 2);
+    const Label* samples = samples_ + line * half;
+    contrasts(2 * line * width_, 1, width_ - 1, first2_);
     for (Index x = 0; x + 1 < half; ++x) {
-      const Label next = signs_[samples_[line * half + x + 1]];
-      below_[2 * x] = label;
-      below_[2 * x + 1] = choose(label, next, up2_[2 * x], up2_[2 * x + 1]);
-      label = next;
+      const Label left = samples[x], right = samples[x + 1];
+      out[2 * x] = left;
+      out[2 * x + 1] = first2_[2 * x + 1] < first2_[2 * x] ? right : left;
     }
-    std::fill(below_.begin() + 2 * (half - 1), below_.end(), label);
+    std::fill(out + 2 * (half - 1), out + width_, samples[half - 1]);
   }
 
-  void write_sampled_row(Label* out) const {
-    std::ranges::transform(below_, out, [](Label label) { return std::abs(label); });
-  }
-
-  void write_row_between(Index row, Label* out) {
-    contrasts((row - 1) * width_, width_, width_, up2_);
-    contrasts(row * width_, width_, width_, down2_);
-    for (Index x = 0, width = width_; x < width; ++x)
-      out[x] = std::abs(choose(above_[x], below_[x], up2_[x], down2_[x]));
+  void fill_row_between(Index row, const Label* above, const Label* below, Label* out) {
+    contrasts((row - 1) * width_, width_, width_, first2_);
+    contrasts(row * width_, width_, width_, second2_);
+    for (Index x = 0, width = width_; x < width; ++x) {
+      const Label up = above[x], down = below[x];
+      out[x] = second2_[x] < first2_[x] ? down : up;
+    }
   }
 
  private:
@@ -65,10 +54,8 @@ class Doubler {
 
   Planes<const float> image_;
   const Label* samples_;
-  const std::vector<Label>& signs_;
   Index width_;
-  std::vector<Label> above_, below_;
-  std::vector<float> up2_, down2_;
+  std::vector<float> first2_, second2_;
 };
 
 // Notes where the regions from `first_new` onwards begin, among the pixels [begin, end).
@@ -85,44 +72,62 @@ void note_starts(const Label* labels, Index begin, Index end, Label first_new, I
   }
 }
 
-}  // namespace
-
-void double_labels(const Planes<const float>& image, const Label* samples, Label count,
-                   Index min_size, Label* labels, const Context& context) {
-  const Index width = image.grid.width, lines = image.grid.height / 2, half = width / 2;
-  require(image.grid.depth == 1 && lines > 0 && half > 0, "the image must be a picture");
-  std::vector<Label> sizes(count + 1), first_new(lines), signs(count + 1);
-  Label seen = 0;
-  for (Index line = 0; line < lines; ++line) {
-    first_new[line] = seen + 1;
-    for (const Label label : std::span(samples + line * half, half)) {
-      require(label >= 1 && label <= std::min(seen + 1, count), "labels must run by first pixel");
-      seen = std::max(seen, label);
-      ++sizes[label];
-    }
+// Returns each region's first pixel.
+std::vector<Index> fill_in(const Planes<const float>& image, const Grid& coarse,
+                           const Label* samples, Label count, Label* labels,
+                           const Context& context) {
+  const Index width = image.grid.width;
+  std::vector<Label> first_new(coarse.height + 1, 1);
+  for (Index line = 0; line < coarse.height; ++line) {
+    const Label highest = std::ranges::max(std::span(samples + line * coarse.width, coarse.width));
+    first_new[line + 1] = std::max(first_new[line], highest + 1);
   }
-  for (Label label = 1; label <= count; ++label)
-    signs[label] = sizes[label] < min_size ? -label : label;
-
   std::vector<Index> starts(count + 1, image.grid.size());
-  Blocks{lines, divide_up(32'768, width)}.run(context, [&](Index, Index begin, Index end) {
-    Doubler doubler(image, samples, signs);
-    if (begin > 0) doubler.advance(begin - 1);
+  Blocks{coarse.height, divide_up(32'768, width)}.run(context, [&](Index, Index begin, Index end) {
+    Doubler doubler(image, samples);
+    std::vector<Label> before(width);  // that row is another block's to write
+    if (begin > 0) doubler.fill_sampled_row(begin - 1, before.data());
     for (Index line = begin; line < end; ++line) {
-      doubler.advance(line);
-      if (line > 0) doubler.write_row_between(2 * line - 1, labels + (2 * line - 1) * width);
-      doubler.write_sampled_row(labels + 2 * line * width);
+      Label* row = labels + 2 * line * width;
+      doubler.fill_sampled_row(line, row);
+      if (line > 0)
+        doubler.fill_row_between(2 * line - 1, line > begin ? row - 2 * width : before.data(), row,
+                                 row - width);
+      if (2 * line + 2 == image.grid.height) std::copy_n(row, width, row + width);
       note_starts(labels, std::max<Index>(2 * line - 1, 0) * width, (2 * line + 1) * width,
                   first_new[line], starts.data());
     }
-    for (Index row = 2 * lines - 1; end == lines && row < image.grid.height; ++row)
-      doubler.write_sampled_row(labels + row * width);
   });
-  std::vector<Label> order(count), table(count);
+  return starts;
+}
+
+}  // namespace
+
+Label label_samples(const Planes<const float>& image, const Planes<const float>& modes,
+                    double tolerance, Index min_size, Label* labels, const Context& context) {
+  const Grid coarse{1, divide_up(image.grid.height, 2), divide_up(image.grid.width, 2)};
+  require(image.grid.depth == 1 && modes.grid == coarse, "the samples do not match the picture");
+  require(
+      std::none_of(modes.data, modes.data + coarse.size(), [](float v) { return std::isnan(v); }),
+      "the picture must have no gaps");
+  // A sample stands for about four pixels. The true sizes then settle the close calls.
+  const Buffer<Label> samples(coarse.size());
+  const Label count = label_regions(modes, tolerance, min_size / 5, samples.data(), context);
+  const std::vector<Index> starts = fill_in(image, coarse, samples.data(), count, labels, context);
+  Absorber absorber =
+      pixel_absorber(modes, min_size, sizes_of(labels, image.grid.size(), count, context),
+                     samples.data(), context);
+  absorber.finish(context);
+
+  std::vector<Label> order(count), numbers(absorber.count() + 1), table(count);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Label region) { return starts[region + 1]; });
-  for (Label place = 0; place < count; ++place) table[order[place]] = place + 1;
+  for (Label next = 1; const Label region : order) {
+    Label& number = numbers[absorber.regions()[region]];
+    table[region] = number = number > 0 ? number : next++;
+  }
   relabel({labels, labels + image.grid.size()}, table, labels, context);
+  return absorber.count();
 }
 
 }  // namespace fuzzyseg

@@ -98,7 +98,8 @@ std::vector<EdgeKey> spanning_edges(const PixelAbsorber& absorber) {
 TileGraph label_tile(const Planes<const float>& modes, double tolerance, Index min_size,
                      const Neighbors& neighbors, Label* labels, const Context& context) {
   const Label count = label_modes(modes, tolerance, labels, context);
-  PixelAbsorber absorber = pixel_absorber(modes, min_size, count, labels, context);
+  PixelAbsorber absorber = pixel_absorber(
+      modes, min_size, sizes_of(labels, modes.grid.size(), count, context), labels, context);
   Rounds resume = waiting_on_faces(absorber, modes.grid, neighbors, labels);
   std::vector<Promise> kept = absorb_what_is_sure(absorber, resume, context);
   for (const EdgeKey edge : spanning_edges(absorber)) kept.push_back({edge, 0});

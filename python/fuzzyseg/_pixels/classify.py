@@ -40,9 +40,10 @@ def classify(
     location_weight = _checks.non_negative("location_weight", location_weight)
     colors = checked_init(init, counts[0], len(prepared.survey.ranges))
     locations = _locations(prepared, location_weight) if location_weight else []
-    start = None
-    if colors is not None:  # locations are measured from the middle, so those start at 0
-        start = np.pad(prepared.features_of(colors), ((0, 0), (0, len(locations))))
+    start, driver = None, driver.starting_from(init)
+    if colors is not None:
+        places = [_mean_places(plane, init, len(colors)) for plane in locations]
+        start = np.column_stack([prepared.features_of(colors), *places])
 
     def attempt(features: Floats, weights: Floats | None) -> tuple[Classified, Fit, bool]:
         planes = np.stack([*features, *locations]) if locations else features
@@ -114,6 +115,16 @@ def _distinct(
         if len(values):
             return values[:, np.newaxis], counts
     return points, weights
+
+
+def _mean_places(plane: Floats, init: object, count: int) -> Floats:
+    """Where an earlier result has its classes. Otherwise they start in the middle, which is 0."""
+    labels = getattr(init, "labels", None)
+    if not isinstance(labels, np.ndarray) or labels.shape not in (plane.shape, plane.shape[1:]):
+        return np.zeros(count)
+    owners = np.where(np.isnan(plane), 0, labels).ravel()
+    sums, sizes = (np.bincount(owners, of, count + 1)[1:] for of in (plane.ravel(), None))
+    return np.asarray(sums / np.maximum(sizes, 1))
 
 
 def _locations(prepared: Prepared, weight: float) -> list[Floats]:

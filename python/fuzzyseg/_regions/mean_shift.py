@@ -100,12 +100,9 @@ class MeanShift:
         self, prepared: Prepared, radius: float, min_size: int
     ) -> tuple[Labels, int]:
         features, threads = prepared.features, prepared.n_threads
-        samples = replace(prepared, features=np.ascontiguousarray(features[..., :-1:2, :-1:2]))
+        samples = replace(prepared, features=np.ascontiguousarray(features[..., ::2, ::2]))
         modes = replace(self, spatial_radius=self.spatial_radius / 2).modes(samples, radius)
-        labels, count = _core.label_modes(
-            modes, FAST_AGREEMENT * radius, -(-min_size // 4), threads
-        )
-        return _core.double_labels(features, labels, count, min_size, threads), count
+        return _core.label_samples(features, modes, FAST_AGREEMENT * radius, min_size, threads)
 
 
 def automatic_radius(scale: Scale) -> float:

@@ -63,7 +63,8 @@ def fcm(
     noise_distance : points further than this from every centre are outliers, with the label -1.
         "auto" follows the clusters' scatter.
     sample_weight : (n_samples,). A weight of 2 counts as the point twice.
-    init : (n_clusters, n_features) centres, which keep their order; an earlier result; or "auto".
+    init : (n_clusters, n_features) centres, which keep their order; an earlier result, which is
+        passed over if it has too few; or "auto".
         "auto" tries `n_init` greedy k-means++ starts on a sample, goes on from the best, and
         sorts the centres by their coordinates.
     max_iter, tol : stop when no centre moves by more than `tol` times the points' root-mean-square
@@ -79,7 +80,7 @@ def fcm(
     """
     _checks.one_of("metric", metric, ("euclidean", "mahalanobis"))
     fuzzifier, noise = checked_fuzzifier(m), checked_noise_distance(noise_distance)
-    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
+    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads).starting_from(init)
     points = as_points(X, copy=True)  # the result keeps them, for its memberships
     counts = checked_counts(n_clusters, min(math.isqrt(len(points)), MAX_AUTO_CLUSTERS), init)
     weights, unit = _checked_weights(sample_weight, points)
@@ -123,7 +124,7 @@ def kmeans(
     rng: Rng = 0,
     n_threads: int | None = None,
 ) -> KMeansClustering:
-    """K-means by Lloyd's algorithm. The parameters are those of `fcm`.
+    """K-means by Lloyd's updates. The parameters are those of `fcm`.
 
     Examples
     --------
@@ -131,7 +132,7 @@ def kmeans(
     [[0.5], [9.5]]
     """
     count = _checks.integer("n_clusters", n_clusters, 1, _checks.MAX_CLUSTERS)
-    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads)
+    driver = Driver.checked(n_init, max_iter, tol, rng, n_threads).starting_from(init)
     points = as_points(X)
     start = checked_init(init, count, points.shape[1])
     prototypes, fields = fit_and_label(points, Model(), count, start, driver)

@@ -85,6 +85,7 @@ class Driver:
     tol: float = TOL
     seed: int = 0
     n_threads: int = 0
+    textbook: bool = True  # from a given start, the rounds have no momentum
 
     @classmethod
     def checked(
@@ -107,11 +108,12 @@ class Driver:
         weights: Floats | None = None,
     ) -> Fit:
         """Fit `count` clusters, or as many as there are distinct points. NaN points are skipped."""
+        points = precise_enough(points, model, count)
         stopping = (self.max_iter, self.tol, self.n_threads)
         if start is None:
             found = _core.fit(points, weights, model, count, self.n_init, self.seed, *stopping)
         else:
-            found = _core.fit_from(points, weights, model, start, *stopping)
+            found = _core.fit_from(points, weights, model, start, not self.textbook, *stopping)
         rows, noise_distance, n_iter, converged, history = found
         return Fit(
             Prototypes(model._replace(noise_distance=noise_distance), rows),
@@ -120,9 +122,17 @@ class Driver:
             history,
         )
 
+    def starting_from(self, init: object) -> "Driver":
+        return dataclasses.replace(self, textbook=not isinstance(init, Fitted))
+
     def warn_unless_converged(self, converged: bool) -> None:
         if self.tol > 0 and not converged:
             _checks.warn(f"did not converge to tol={self.tol:g} within max_iter={self.max_iter}")
+
+
+def precise_enough(points: Floats, model: Model, count: int) -> Floats:
+    """A weight can be as small as count^-m, which float32 may not hold."""
+    return points.astype(np.float64, copy=False) if model.m * math.log2(count + 1) > 100 else points
 
 
 def as_points(X: ArrayLike, *, copy: bool = False) -> Floats:
@@ -169,7 +179,7 @@ def warn_unless_all_used(asked: int, fitted: int, used: int, coincide: bool = Fa
     if used < fitted or coincide:
         _checks.warn(
             f"of {fitted} clusters, some coincide or are the nearest to no point: "
-            'try m="auto" or a lower m, fewer clusters, or another init'
+            'try fewer clusters or another init; with a fuzzifier, m="auto" or a lower m'
         )
 
 

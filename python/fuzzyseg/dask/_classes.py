@@ -21,6 +21,7 @@ from fuzzyseg.cluster._driver import (
     Model,
     Prototypes,
     checked_init,
+    precise_enough,
     warn_unless_all_used,
 )
 from fuzzyseg.dask._settle import (
@@ -185,7 +186,9 @@ def _points(tile: Tile, scene: Prepared) -> tuple[Floats, Floats | None]:
 
 
 def _sum(tile: Tile, scene: Prepared, centers: Prototypes) -> Floats:
-    return _core.accumulate(*_points(tile, scene), centers.model, centers.rows, 1)
+    points, weights = _points(tile, scene)
+    points = precise_enough(points, centers.model, len(centers))
+    return _core.accumulate(points, weights, centers.model, centers.rows, 1)
 
 
 def _label(tile: Tile, scene: Prepared, classes: Prototypes) -> Array:

@@ -65,7 +65,8 @@ typedef struct {
   /* Writes each pixel's mode, laid out as the image is and not over it. */
   int (*mean_shift_filter)(const fuzzyseg_planes* image, const fuzzyseg_shift_options* options,
                            float* modes);
-  /* Joins neighbours within `tolerance`, absorbs small regions, and returns their count. */
+  /* Joins neighbours within `tolerance`, absorbs small regions, and returns their count.
+   * fuzzyseg.mean_shift takes 0.41 range radii and 20 pixels. */
   int (*label_modes)(const fuzzyseg_planes* modes, double tolerance, Py_ssize_t min_size,
                      int n_threads, int32_t* labels);
 } fuzzyseg_table;
