@@ -5,6 +5,7 @@ project(fuzzyseg VERSION ${version} LANGUAGES CXX)
 
 option(FUZZYSEG_PYTHON "Build the Python module" OFF)
 option(FUZZYSEG_OPENMP "Use threads, if the compiler has OpenMP" ON)
+option(FUZZYSEG_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FUZZYSEG_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +26,12 @@ else()
   # Without contraction, a value has the same bits whichever loop computes it.
   add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
                       $<$<BOOL:${FUZZYSEG_WERROR}>:-Werror>)
+endif()
+
+if(FUZZYSEG_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 
 if(FUZZYSEG_PYTHON)

@@ -3,6 +3,11 @@ function(fuzzyseg_add_tier tier)
   add_library(fuzzyseg_${tier} OBJECT cpp/src/simd/tier.cpp)
   target_compile_definitions(fuzzyseg_${tier} PRIVATE FUZZYSEG_TIER=${tier})
   target_compile_options(fuzzyseg_${tier} PRIVATE ${ARGN})
+  if(FUZZYSEG_SANITIZE)
+    # These would keep every vector in memory, and compiling would take many minutes.
+    target_compile_options(fuzzyseg_${tier} PRIVATE -g0 -fno-sanitize-address-use-after-scope
+                           -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr)
+  endif()
   target_include_directories(fuzzyseg_${tier} PRIVATE cpp/include cpp/src)
   target_link_libraries(fuzzyseg_${tier} PRIVATE xsimd)
   target_sources(fuzzyseg PRIVATE $<TARGET_OBJECTS:fuzzyseg_${tier}>)

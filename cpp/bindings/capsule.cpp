@@ -15,13 +15,14 @@ namespace fuzzyseg::bindings {
 namespace {
 
 int fail(PyObject* kind, const char* message) {
-  const py::gil_scoped_acquire gil;
+  const PyGILState_STATE gil = PyGILState_Ensure();
   PyErr_SetString(kind, message);
+  PyGILState_Release(gil);
   return -1;
 }
 
 template <class Kernel>
-int guarded(int n_threads, const Kernel& kernel) noexcept {
+int guarded(int n_threads, const Kernel& kernel) {
   SignalWatch signals;
   try {
     check(n_threads >= 0 && n_threads <= 1024, "n_threads must be from 0 to 1024");

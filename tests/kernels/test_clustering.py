@@ -47,7 +47,7 @@ def test_fcm(dtype, atol, rounds, m, per_blob, features):
 def test_one_fcm_step_on_any_shape(count, features, clusters, m):
     X = np.random.default_rng(count).normal(size=(count, features))
     start = X[:clusters]  # on points, where a distance is zero
-    rows, *_ = _core.fit_from(X, None, Model(m=m), start, 1, 0, 0)
+    rows, *_ = _core.fit_from(X, None, Model(m=m), start, False, 1, 0, 0)
     assert_allclose(rows, twins.fcm_step(X, start, m), atol=1e-9)
 
 
@@ -179,7 +179,7 @@ def test_weights_count_as_repeats_and_nan_points_as_absent():
     repeats = np.arange(len(X)) % 3
     expected = twins.fcm_step(np.repeat(X[5:], repeats[5:], axis=0), centers, 2)
     X[:5] = np.nan
-    rows, *_ = _core.fit_from(X, repeats * 1.0, Model(m=2), centers, 1, 0, 0)
+    rows, *_ = _core.fit_from(X, repeats * 1.0, Model(m=2), centers, False, 1, 0, 0)
     assert_allclose(rows, expected)
 
 
