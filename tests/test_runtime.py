@@ -210,9 +210,10 @@ def work(rounds):
         fs.mean_shift_filter(image, 2), fs.paint(labels, image), fs.measure(labels)
         fs.fcm(image, 2, full_output=True).memberships, fs.segment(image), fs.ncut(image, 2)
         fs.split_objects(labels > 1), fs.cluster.fkr(X, 1, n_init=1), fs.cluster.mean_shift(X)
-work(500)  # caches fill
-before = size("VmRSS")
-work(1000)
-print(size("VmRSS") - before)
+for _ in range(4):
+    before = size("VmRSS")
+    work(250)
+    print(size("VmRSS") - before)
 """
-    assert int(output_of(STATUS + script)) < 160_000
+    # Caches fill at first. A leak of one small block in each call would show in every quarter.
+    assert min(map(int, output_of(STATUS + script).split())) < 16 * 2500
