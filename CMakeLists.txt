@@ -115,6 +115,7 @@ if(FUZZYSEG_PYTHON)
     cpp/bindings/tiles.cpp)
   target_link_libraries(_core PRIVATE fuzzyseg)
   target_include_directories(_core SYSTEM PRIVATE python/fuzzyseg/include)
+  target_compile_options(_core PRIVATE $<$<BOOL:${FUZZYSEG_SANITIZE}>:-O0>)  # compiles far sooner
   install(TARGETS _core DESTINATION fuzzyseg)
 else()
   include(cmake/install.cmake)
