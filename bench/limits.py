@@ -52,8 +52,8 @@ def arithmetic() -> dict[str, tuple[partial, float]]:
         "Rings": (partial(fs.cluster.fkr, init=rings, **plane), 26 * pairs),
         "Ellipses": (partial(fs.cluster.fke, init=ellipses, **plane), 43 * pairs),
         # A distance and its test take 9, and the sums 6, or 4 without the position.
-        "Mean shift": (partial(shift, 0, 0), 15 * WINDOW * windows),
-        "Mean shift, sampled": (partial(shift, 32, 0), 13 * 33 * windows),
+        "Mean shift": (partial(shift, 0, 1, 0), 15 * WINDOW * windows),
+        "Mean shift, sampled": (partial(shift, 32, 1, 0), 13 * 33 * windows),
     }
 
 
@@ -62,7 +62,7 @@ def memory() -> dict[str, tuple[partial, float]]:
     photo = inputs.mirrored(inputs.cat(), inputs.SIZES["12 MP"])
     image, pixels = fs.Image(photo), photo[..., 0].size
     prepared, raster = prepare(image, "auto", None), raster_of(image)
-    modes = _core.mean_shift_filter(prepared.features, 8, 4, (1, 1, 1), False, 20, 0.1, 0, 0)
+    modes = _core.mean_shift_filter(prepared.features, 8, 4, (1, 1, 1), False, 20, 0.1, 0, 1, 0)
     labels, count = _core.label_modes(modes, 1.6, 50, 0)
     return {
         "Survey": (partial(_core.survey, *raster, 0), 3 * pixels),

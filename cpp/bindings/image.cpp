@@ -49,12 +49,13 @@ void features_to_image(const Dense<float>& features, const Recipe& recipe,
 
 Dense<float> filter_features(const Dense<float>& features, double spatial_radius,
                              double range_radius, const Spacing& spacing, bool gaussian,
-                             int max_iter, double tol, int samples, int n_threads) {
+                             int max_iter, double tol, int samples, int step, int n_threads) {
   const Planes<const float> planes = planes_of(features);
-  Dense<float> modes = new_planes(planes.grid, planes.channels);
-  const Planes<float> out{modes.mutable_data(), planes.grid, planes.channels};
+  const Grid grid = thinned(planes.grid, step);
+  Dense<float> modes = new_planes(grid, planes.channels);
+  const Planes<float> out{modes.mutable_data(), grid, planes.channels};
   const MeanShiftOptions options{spatial_radius, range_radius, spacing, gaussian,
-                                 max_iter,       tol,          samples};
+                                 max_iter,       tol,          samples, step};
   run(n_threads, [&](const Context& context) { mean_shift_filter(planes, options, out, context); });
   return modes;
 }

@@ -113,6 +113,7 @@ def mean_shift_filter(
     max_iter: int,
     tol: float,
     samples: int,
+    step: int,
     n_threads: int,
     /,
 ) -> Floats: ...

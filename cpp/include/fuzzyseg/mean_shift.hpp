@@ -23,7 +23,11 @@ struct MeanShiftOptions {
   // If positive, a window is about this many of its pixels, evenly spread, and moves only in
   // colour.
   int samples = 0;
+  // The image is taken to be every step-th pixel of every step-th row. The modes have that grid.
+  int step = 1;
 };
+
+Grid thinned(const Grid& grid, int step);
 
 // Writes the colour of each pixel's mode. The two images must not overlap.
 void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptions& options,

@@ -30,7 +30,7 @@ constexpr Triple box_shape{8, 32, 128};
 constexpr Index pixels_per_call = 512;  // their state fits the first-level cache
 
 // The parts of a task that hold for the whole image.
-simd::FilterTask common_task(const Planes<const float>& features, const MeanShiftOptions& options,
+simd::FilterTask common_task(const Planes<float>& modes, const MeanShiftOptions& options,
                              const Triple& shape) {
   require(options.spatial_radius > 0 && options.range_radius > 0, "radii must be positive");
   require(options.max_iter >= 1 && options.tol >= 0, "max_iter must be at least 1, and tol 0");
@@ -38,9 +38,9 @@ simd::FilterTask common_task(const Planes<const float>& features, const MeanShif
     return static_cast<float>(std::clamp(value * value, 1e-36, 1e36));
   };
   simd::FilterTask task{};
-  task.channels = features.channels;
-  task.modes_row_stride = features.grid.width;
-  task.modes_channel_stride = features.grid.size();
+  task.channels = modes.channels;
+  task.modes_row_stride = modes.grid.width;
+  task.modes_channel_stride = modes.grid.size();
   task.spatial_radius2 = square(options.spatial_radius);
   task.range_radius2 = square(options.range_radius);
   task.tol2 = static_cast<float>(options.tol * options.tol);
@@ -106,8 +106,8 @@ Box surroundings(Box box, const simd::FilterTask& task) {
 }
 
 // As (depth, height, channel, width), with NaN outside the image.
-Buffer<float> padded_copy(const Planes<const float>& features, const Box& box) {
-  const Grid& grid = features.grid;
+Buffer<float> padded_copy(const Planes<const float>& features, const Grid& grid, Index step,
+                          const Box& box) {
   const Index width = box.size(2);
   const Index left = std::max<Index>(box.begin[2], 0);
   const Index right = std::min(box.end[2], grid.width);
@@ -121,19 +121,22 @@ Buffer<float> padded_copy(const Planes<const float>& features, const Box& box) {
           std::fill_n(out, width, std::numeric_limits<float>::quiet_NaN());
         }
         if (!inside) continue;
-        const float* row = features.plane(c) + (z * grid.height + y) * grid.width;
-        std::copy(row + left, row + right, out + left - box.begin[2]);
+        const float* row =
+            features.plane(c) + (z * features.grid.height + step * y) * features.grid.width;
+        float* to = out + left - box.begin[2];
+        if (step == 1) std::copy(row + left, row + right, to);
+        for (Index x = left; step > 1 && x < right; ++x) to[x - left] = row[step * x];
       }
     }
   }
   return copy;
 }
 
-void filter_box(const Planes<const float>& features, simd::FilterTask task, const Box& box,
-                const std::vector<Place>& window, const Planes<float>& modes,
+void filter_box(const Planes<const float>& features, Index step, simd::FilterTask task,
+                const Box& box, const std::vector<Place>& window, const Planes<float>& modes,
                 const Context& context) {
   const Box padded = surroundings(box, task);
-  const Buffer<float> copy = padded_copy(features, padded);
+  const Buffer<float> copy = padded_copy(features, modes.grid, step, padded);
   task.channel_stride = padded.size(2);
   task.strides[2] = 1;
   task.strides[1] = task.channels * task.channel_stride;
@@ -162,12 +165,17 @@ void filter_box(const Planes<const float>& features, simd::FilterTask task, cons
 
 }  // namespace
 
+Grid thinned(const Grid& grid, int step) {
+  require(step >= 1, "the step must be at least 1");
+  return {grid.depth, divide_up(grid.height, step), divide_up(grid.width, step)};
+}
+
 void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptions& options,
                        const Planes<float>& modes, const Context& context) {
-  require(modes.grid == features.grid && modes.channels == features.channels,
+  require(modes.grid == thinned(features.grid, options.step) && modes.channels == features.channels,
           "the features and the modes differ in shape");
-  const Triple shape{features.grid.depth, features.grid.height, features.grid.width};
-  const simd::FilterTask task = common_task(features, options, shape);
+  const Triple shape{modes.grid.depth, modes.grid.height, modes.grid.width};
+  const simd::FilterTask task = common_task(modes, options, shape);
   const std::vector<Place> window = sampled_window(task, options.samples);
   Triple counts;
   for (Index axis = 0; axis < 3; ++axis) counts[axis] = divide_up(shape[axis], box_shape[axis]);
@@ -177,7 +185,7 @@ void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptio
       box.begin[axis] = index % counts[axis] * box_shape[axis];
       box.end[axis] = std::min(box.begin[axis] + box_shape[axis], shape[axis]);
     }
-    filter_box(features, task, box, window, modes, context);
+    filter_box(features, options.step, task, box, window, modes, context);
   });
 }
 

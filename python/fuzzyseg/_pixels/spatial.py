@@ -29,7 +29,7 @@ def denoised(prepared: Prepared, strength: float) -> Prepared:
     scale = measure_scale(prepared)
     radius = max(RANGE_RADIUS * scale.noise, 0.02 * scale.spread)
     features = _core.mean_shift_filter(
-        prepared.tamed(), strength, radius, prepared.spacing, True, 1, 0, 0, prepared.n_threads
+        prepared.tamed(), strength, radius, prepared.spacing, True, 1, 0, 0, 1, prepared.n_threads
     )
     return replace(prepared, features=features, survey=replace(prepared.survey, strays=None))
 

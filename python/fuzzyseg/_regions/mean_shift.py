@@ -1,10 +1,9 @@
 """Mean-shift filtering and segmentation: phase 1 of Patel, Yadav and Ambrelli."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
@@ -27,8 +26,8 @@ NOISE_FACTOR = 2.03
 
 AGREEMENT = 0.41  # neighbours join if their modes are within this share of the range radius
 
-FAST_SAMPLES, FAST_STEPS = 32, 4
-FAST_AGREEMENT = 0.573  # for pixels that are two apart
+FAST_SAMPLES, FAST_STEPS = 24, 3
+FAST_AGREEMENT = 0.587  # for pixels that are two apart
 
 
 @dataclass(frozen=True)
@@ -74,16 +73,18 @@ class MeanShift:
             return min(max(self.range_radius * prepared.recipe.unit, 1e-18), 1e18)
         return automatic_radius(measure(prepared))
 
-    def modes(self, prepared: Prepared, radius: float) -> Floats:
+    def modes(self, prepared: Prepared, radius: float, step: int = 1) -> Floats:
+        """Of every `step`-th pixel of every `step`-th row."""
         return _core.mean_shift_filter(
             prepared.features,
-            self.spatial_radius,
+            self.spatial_radius / step,
             radius,
             prepared.spacing,
             self.gaussian,
             self.max_iter,
             self.tol,
             self.samples,
+            step,
             prepared.n_threads,
         )
 
@@ -92,17 +93,12 @@ class MeanShift:
         min_size = _checks.integer("min_size", min_size, 0)
         radius = self.radius_in_features(prepared)
         if self.samples and self.spatial_radius >= 4 and _can_be_halved(prepared):
-            return self._regions_from_every_second_pixel(prepared, radius, min_size)
+            modes, tolerance = self.modes(prepared, radius, 2), FAST_AGREEMENT * radius
+            return _core.label_samples(
+                prepared.features, modes, tolerance, min_size, prepared.n_threads
+            )
         modes = self.modes(prepared, radius)
         return _core.label_modes(modes, AGREEMENT * radius, min_size, prepared.n_threads)
-
-    def _regions_from_every_second_pixel(
-        self, prepared: Prepared, radius: float, min_size: int
-    ) -> tuple[Labels, int]:
-        features, threads = prepared.features, prepared.n_threads
-        samples = replace(prepared, features=np.ascontiguousarray(features[..., ::2, ::2]))
-        modes = replace(self, spatial_radius=self.spatial_radius / 2).modes(samples, radius)
-        return _core.label_samples(features, modes, FAST_AGREEMENT * radius, min_size, threads)
 
 
 def automatic_radius(scale: Scale) -> float:
@@ -140,7 +136,7 @@ def mean_shift_filter(
     range_radius : of the window, in CIELAB or Luv units for colours and else in the image's own.
         "auto" follows the image's contrast and noise.
     kernel : "flat", or "gaussian" for weights with a σ of half of each radius, in the same window.
-    quality : "fast" takes at most 4 steps, in colour alone, over 33 of the window's pixels.
+    quality : "fast" takes at most 3 steps, in colour alone, over 25 of the window's pixels.
         `mean_shift` then also works on every second pixel of a picture, and fills in the rest.
     max_iter, tol : a pixel stops after `max_iter` steps, or one of at most `tol` radii.
     out : an array of the input's shape and dtype to write to, which may be the input itself.
