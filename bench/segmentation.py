@@ -105,7 +105,8 @@ def print_scores(title: str, photos: list[datasets.Photo], results: dict[str, Ru
 
 
 def mean_shift_modes(photos: list[datasets.Photo]) -> None:
-    images, paper = [photo.image for photo in photos], {"range_radius": 6, "color_space": "luv"}
+    images = [photo.image for photo in photos]
+    paper = {"range_radius": 6, "color_space": "luv", "min_size": 50}
     print_scores(
         "Mean shift's own regions",
         photos,
