@@ -179,7 +179,7 @@ print(*map(np.max, results))
 
 
 STATUS = """
-import re, resource, numpy as np, fuzzyseg as fs
+import ctypes, gc, re, resource, sys, numpy as np, fuzzyseg as fs
 def size(field):
     return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
@@ -210,10 +210,19 @@ def work(rounds):
         fs.mean_shift_filter(image, 2), fs.paint(labels, image), fs.measure(labels)
         fs.fcm(image, 2, full_output=True).memberships, fs.segment(image), fs.ncut(image, 2)
         fs.split_objects(labels > 1), fs.cluster.fkr(X, 1, n_init=1), fs.cluster.mean_shift(X)
+class Heap(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_int * 10)]
+mallinfo = ctypes.CDLL(None).mallinfo
+mallinfo.restype = Heap
+def in_use():
+    gc.collect(), sys._clear_type_cache()
+    counts = mallinfo().counts
+    return counts[4] + counts[7]  # mapped, and in the heap
 for _ in range(4):
-    before = size("VmRSS")
+    before = in_use()
     work(250)
-    print(size("VmRSS") - before)
+    print(in_use() - before)
 """
+    growths = output_of(STATUS + script, PYTHONMALLOC="malloc").split()
     # Caches fill at first. A leak of one small block in each call would show in every quarter.
-    assert min(map(int, output_of(STATUS + script).split())) < 16 * 2500
+    assert min(map(int, growths)) < 16 * 2500
