@@ -16,6 +16,7 @@ from fuzzyseg.cli._messages import plain_messages, report
 from fuzzyseg.io._drafts import check_destination, identities, suffix_of
 
 Outputs = dict[str, Path]
+STREAMED_SUFFIXES = (".tif", ".tiff", ".zarr")
 KEPT_FORMATS = (".nii", ".nii.gz", ".npy", ".zarr")
 
 
@@ -30,6 +31,15 @@ class Wanted(NamedTuple):
     @property
     def path(self) -> Path:
         return Path(self.given)
+
+
+def main_output(
+    given: str | None, suffixes: Collection[str], tag: str, suffix: str | None, streams: bool
+) -> Wanted:
+    """What -o asks for. Without it, a tagged file in the current folder."""
+    return Wanted(
+        given or ".", STREAMED_SUFFIXES if streams else suffixes, "" if given else tag, suffix
+    )
 
 
 class Batch:

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from fuzzyseg.cli import _options
-from fuzzyseg.cli._batch import Batch, Outputs, Wanted
+from fuzzyseg.cli._batch import Batch, Outputs, main_output
 from fuzzyseg.cli._inputs import Reading
 from fuzzyseg.cli._messages import plain_messages
 from fuzzyseg.cli._methods import Call
-from fuzzyseg.cli._scheduler import STREAMED_SUFFIXES, scheduler_for
+from fuzzyseg.cli._scheduler import scheduler_for
 from fuzzyseg.io import write_image
 from fuzzyseg.io._write import IMAGE_SUFFIXES
 
@@ -54,8 +54,7 @@ def filter_command(
 
     with plain_messages():
         call = Call.of("mean_shift_filter", options, streams)
-        suffixes = STREAMED_SUFFIXES if streams else IMAGE_SUFFIXES
-        wanted = Wanted(output or ".", suffixes, "" if output else "-filtered", suffix)
+        wanted = main_output(output, IMAGE_SUFFIXES, "-filtered", suffix, streams)
         batch = Batch(inputs, [reading.mask], {"output": wanted}, overwrite)
         with scheduler_for(reading.chunks, scheduler, options["n_threads"]):
             batch.run(filter_one, as_json)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from fuzzyseg import _checks
-from fuzzyseg._image import Image
+from fuzzyseg._image.image import Image, as_lazy_image
 from fuzzyseg._types import Array, Mask
 from fuzzyseg.io import StoredImage, read_image
 from fuzzyseg.io._drafts import suffix_of
@@ -65,8 +65,7 @@ class Reading:
         if self.nodata is not None:
             image.mask_value(self.nodata)
         if self.mask is not None:
-            valid = self.nonzero(self.mask, image)
-            image = image.with_data(image.data, valid if image.mask is None else valid & image.mask)
+            image = cast(StoredImage, as_lazy_image(image, self.nonzero(self.mask, image), "auto"))
         return image
 
     def nonzero(self, path: Path, like: StoredImage) -> Mask:

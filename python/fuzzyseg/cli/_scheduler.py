@@ -6,8 +6,6 @@ from typing import Any
 from fuzzyseg import _checks, _core
 from fuzzyseg._extras import extra
 
-STREAMED_SUFFIXES = (".tif", ".tiff", ".zarr")
-
 
 def scheduler_for(
     chunks: int | None, address: str | None, n_threads: int | None

@@ -11,12 +11,12 @@ from fuzzyseg import _render, io
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array
 from fuzzyseg.cli import _options
-from fuzzyseg.cli._batch import Batch, Outputs, Wanted
+from fuzzyseg.cli._batch import Batch, Outputs, Wanted, main_output
 from fuzzyseg.cli._inputs import Reading
 from fuzzyseg.cli._messages import plain_messages
 from fuzzyseg.cli._methods import METHODS, Call, MethodName
 from fuzzyseg.cli._options import PATH
-from fuzzyseg.cli._scheduler import STREAMED_SUFFIXES, scheduler_for
+from fuzzyseg.cli._scheduler import scheduler_for
 from fuzzyseg.io._polygons import POLYGON_SUFFIXES, check_mappable
 from fuzzyseg.io._table import TABLE_SUFFIXES
 from fuzzyseg.io._write import LABEL_SUFFIXES, PICTURE_SUFFIXES
@@ -84,8 +84,7 @@ def segment(
                 f"--chunks writes only labels, so no --{min(wanted).replace('_', '-')}"
             )
         if output or not wanted:
-            suffixes = STREAMED_SUFFIXES if streams else LABEL_SUFFIXES
-            labels = Wanted(output or ".", suffixes, "" if output else "-labels", suffix)
+            labels = main_output(output, LABEL_SUFFIXES, "-labels", suffix, streams)
             wanted = {"output": labels, **wanted}
         call = Call.of(method or ("mean_shift" if streams else "segment"), options, streams)
         others = reading.mask, options["foreground"], options["regions"]

@@ -94,7 +94,7 @@ def labels_in(image: StoredImage) -> Array:
     pixels = image.channels_last(image.data)
     if image.mask is not None:
         pixels = pixels * image.mask[..., np.newaxis].astype(pixels.dtype)
-    if (pixels == pixels[..., :1]).all() or pixels.shape[-1] == 1:
+    if pixels.shape[-1] == 1 or (pixels == pixels[..., :1]).all():
         return _checks.label_image(str(path), np.nan_to_num(pixels[..., 0]))
     if pixels.dtype.kind != "u" or pixels.itemsize * pixels.shape[-1] > 7:
         raise ValueError(f"{path} must hold labels, got {pixels.shape[-1]} bands of {pixels.dtype}")

@@ -129,7 +129,8 @@ def _parts(file: "TiffFile", request: Request) -> tuple[list[Any], Request]:
 def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     parts, request = _parts(file, request)
     for part in parts:
-        _check_whole(file, getattr(part, "pages", None) or [part])
+        if part is not file.series[0]:  # `read` has checked that one
+            _check_whole(file, getattr(part, "pages", None) or [part])
     page, shape, axes = parts[0].keyframe, parts[0].shape, parts[0].axes
     if len(parts) > 1:
         shape, axes = (len(parts), *shape), "I" + axes
