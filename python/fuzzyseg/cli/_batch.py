@@ -13,10 +13,11 @@ import click
 
 from fuzzyseg.cli._inputs import files_in, is_folder
 from fuzzyseg.cli._messages import plain_messages, report
-from fuzzyseg.io._drafts import check_destination, identities, suffix_of
+from fuzzyseg.io._destination import check_destination, identities
+from fuzzyseg.io._paths import TIFF_SUFFIXES, suffix_of
 
 Outputs = dict[str, Path]
-STREAMED_SUFFIXES = (".tif", ".tiff", ".zarr")
+STREAMED_SUFFIXES = (*TIFF_SUFFIXES, ".zarr")
 KEPT_FORMATS = (".nii", ".nii.gz", ".npy", ".zarr")
 
 

@@ -11,7 +11,7 @@ from fuzzyseg.cli._inputs import Reading
 from fuzzyseg.cli._messages import plain_messages, report
 from fuzzyseg.cli._methods import METHODS, Call, MethodName
 from fuzzyseg.cli._sheet import Panel, trial_of, write_sheet
-from fuzzyseg.io._drafts import check_destination, identities
+from fuzzyseg.io._destination import check_destination, identities
 from fuzzyseg.io._write import PICTURE_SUFFIXES
 
 EXAMPLES = """\b

@@ -12,7 +12,7 @@ from fuzzyseg.cli import _options
 from fuzzyseg.cli._messages import plain_messages, printable
 from fuzzyseg.cli._methods import Call
 from fuzzyseg.cli._sheet import Panel, trial_of, write_sheet
-from fuzzyseg.io._drafts import check_destination
+from fuzzyseg.io._destination import check_destination
 from fuzzyseg.io._write import PICTURE_SUFFIXES
 
 

@@ -11,7 +11,7 @@ from fuzzyseg import _checks
 from fuzzyseg._image.image import Image, as_lazy_image
 from fuzzyseg._types import Array, Mask
 from fuzzyseg.io import StoredImage, read_image
-from fuzzyseg.io._drafts import suffix_of
+from fuzzyseg.io._paths import suffix_of
 from fuzzyseg.io._read import READABLE_SUFFIXES, labels_in, read
 from fuzzyseg.io._request import Request
 

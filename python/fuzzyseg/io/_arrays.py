@@ -8,6 +8,7 @@ import numpy as np
 from fuzzyseg import _checks
 from fuzzyseg._extras import extra
 from fuzzyseg._image import Image
+from fuzzyseg.io._chunks import chunked
 from fuzzyseg.io._geotiff import locate
 from fuzzyseg.io._request import SPACE, Request
 from fuzzyseg.io._stored import StoredImage, georeferenced
@@ -58,13 +59,8 @@ def _image_of(array: Any, axes: str | None, request: Request) -> StoredImage:
         request.admit(array.shape, array.dtype.itemsize)
         array = np.array(array)
     else:
-        with extra("dask", "reading in chunks"):
-            import dask.array as da
-
-        chunks = [
-            request.chunks if axis in SPACE else -1 for axis in request.axes_for(array.shape, axes)
-        ]
-        array = da.from_array(array, chunks, name=False)
+        named = enumerate(request.axes_for(array.shape, axes))
+        array = chunked(array, request.chunks, [i for i, axis in named if axis not in SPACE])
     data, channel_axis = layout.apply(array)
     is_color = "S" in layout.axes
     return StoredImage(

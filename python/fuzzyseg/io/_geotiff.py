@@ -13,7 +13,8 @@ import numpy as np
 
 from fuzzyseg._extras import extra
 from fuzzyseg._types import Array
-from fuzzyseg.io._drafts import aliased
+from fuzzyseg.io._chunks import chunked
+from fuzzyseg.io._paths import aliased
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 
@@ -61,11 +62,7 @@ class Bands:
         if request.chunks is None:
             request.admit(self.shape, self.dtype.itemsize)
             return self[:, :, :]
-        with extra("dask", "reading in chunks"):
-            import dask.array as da
-
-        chunks, meta = (-1, request.chunks, request.chunks), np.empty((0, 0, 0), self.dtype)
-        return da.from_array(self, chunks, name=False, fancy=False, meta=meta)
+        return chunked(self, request.chunks, whole_axes=[0])
 
 
 def read(request: Request) -> StoredImage:

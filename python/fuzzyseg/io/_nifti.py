@@ -9,7 +9,7 @@ import numpy as np
 from fuzzyseg._extras import extra
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array
-from fuzzyseg.io._drafts import aliased, suffix_of
+from fuzzyseg.io._paths import aliased, suffix_of
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 

@@ -6,10 +6,10 @@ from os import PathLike
 import numpy as np
 
 from fuzzyseg import _checks
-from fuzzyseg._extras import extra
 from fuzzyseg._types import Array
 from fuzzyseg.io import _arrays, _nifti, _picture, _tiff
-from fuzzyseg.io._drafts import suffix_of
+from fuzzyseg.io._chunks import chunked
+from fuzzyseg.io._paths import suffix_of
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage
 
@@ -106,17 +106,5 @@ def _read_picture(request: Request) -> StoredImage:
 
 
 def _in_chunks(image: StoredImage, size: int) -> StoredImage:
-    with extra("dask", "reading in chunks"):
-        import dask.array as da
-
-    def lazy(array: Array, channel_axis: int | None) -> Array:
-        chunks = tuple(-1 if axis == channel_axis else size for axis in range(array.ndim))
-        result: Array = (
-            da.rechunk(array, chunks)
-            if _checks.is_lazy(array)
-            else da.from_array(array, chunks, name=False)
-        )
-        return result
-
-    mask = None if image.mask is None else lazy(image.mask, None)
-    return image.with_data(lazy(image.data, image.channel_axis), mask)
+    mask = None if image.mask is None else chunked(image.mask, size)
+    return image.with_data(chunked(image.data, size, [image.channel_axis]), mask)
