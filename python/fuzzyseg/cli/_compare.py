@@ -9,7 +9,7 @@ from fuzzyseg._render import as_rgb
 from fuzzyseg.cli import _options
 from fuzzyseg.cli._inputs import Reading
 from fuzzyseg.cli._messages import plain_messages, report
-from fuzzyseg.cli._methods import METHODS, Call, MethodName
+from fuzzyseg.cli._methods import METHODS, SHAPE_METHODS, Call, MethodName
 from fuzzyseg.cli._sheet import Panel, trial_of, write_sheet
 from fuzzyseg.io._destination import check_destination, identities
 from fuzzyseg.io._write import PICTURE_SUFFIXES
@@ -19,7 +19,7 @@ Examples:
   fuzzyseg compare photo.jpg -o sheet.png
   fuzzyseg compare cells.tif -n 5 --method split_objects --method fcre -o sheet.png
 """
-USUAL = [name for name in METHODS if name not in ("ncut", "fkr", "fke", "fcre")]
+USUAL = [name for name in METHODS if name not in ("ncut", *SHAPE_METHODS)]
 COLUMNS = 4
 
 

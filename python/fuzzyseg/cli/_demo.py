@@ -10,7 +10,7 @@ from fuzzyseg._image import Image
 from fuzzyseg._types import Array
 from fuzzyseg.cli import _options
 from fuzzyseg.cli._messages import plain_messages, printable
-from fuzzyseg.cli._methods import Call
+from fuzzyseg.cli._methods import OBJECT_METHODS, Call
 from fuzzyseg.cli._sheet import Panel, trial_of, write_sheet
 from fuzzyseg.io._destination import check_destination
 from fuzzyseg.io._write import PICTURE_SUFFIXES
@@ -56,7 +56,7 @@ def _object_row(horse: Array) -> list[Panel]:
         rows, columns = draw.disk((0, 0), 58)
         scene[rows + top, columns + left] = data.coins()[rows // 3 + row, columns // 3 + column]
     rgb = np.dstack([scene] * 3)
-    return [_panel(rgb, name, 3) for name in ("split_objects", "fkr", "fke", "fcre")]
+    return [_panel(rgb, name, 3) for name in OBJECT_METHODS]
 
 
 def _panel(rgb: Array, method: str, count: int | None) -> Panel:

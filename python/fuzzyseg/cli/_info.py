@@ -16,7 +16,7 @@ Examples:
   fuzzyseg info
   fuzzyseg info scene.tif --json
 """
-DESCRIPTION = ("channel_axis", "channel_order", "spacing", "nodata", "crs")
+SHOWN_ATTRIBUTES = ("channel_axis", "channel_order", "spacing", "nodata", "crs")
 
 
 @click.command(epilog=EXAMPLES)
@@ -32,7 +32,7 @@ def info(image: Path | None, as_json: bool, **options: Any) -> None:
         with plain_messages(image):
             stored = read_image(image, **options)
         facts = {"shape": stored.data.shape, "dtype": stored.data.dtype.name}
-        facts |= {name: getattr(stored, name) for name in DESCRIPTION}
+        facts |= {name: getattr(stored, name) for name in SHOWN_ATTRIBUTES}
         empty = np.isnan(stored.channels_last(stored.data)).any(axis=-1)
         facts["masked_pixels"] = int(np.sum(empty if stored.mask is None else empty | ~stored.mask))
         if stored.nodata != stored.nodata:  # JSON has no NaN

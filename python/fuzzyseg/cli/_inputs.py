@@ -15,7 +15,7 @@ from fuzzyseg.io._paths import suffix_of
 from fuzzyseg.io._read import READABLE_SUFFIXES, labels_in, read
 from fuzzyseg.io._request import Request
 
-DESCRIPTION = ("spacing", "channel_order", "channel_weights", "value_range")
+IMAGE_KEYWORDS = ("spacing", "channel_order", "channel_weights", "value_range")
 
 
 def is_folder(path: Path) -> bool:
@@ -58,7 +58,7 @@ class Reading:
         image = read_image(
             path, axes=self.axes, frame=self.frame, chunks=self.chunks, max_bytes=self.max_bytes
         )
-        given = {name: getattr(self, name) for name in DESCRIPTION if getattr(self, name)}
+        given = {name: getattr(self, name) for name in IMAGE_KEYWORDS if getattr(self, name)}
         checked = Image(image.data, channel_axis=image.channel_axis, **given)
         for name in given:
             setattr(image, name, getattr(checked, name))

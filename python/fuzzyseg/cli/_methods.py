@@ -23,6 +23,8 @@ from fuzzyseg._types import Array
 DEFAULT_COUNT = 4
 COUNTS = ("n_clusters", "n_segments", "n_objects")
 FINDING = ("polarity", "flatten", "fill_holes", "min_size")  # how a foreground is found
+SHAPE_METHODS = ("fkr", "fke", "fcre")
+OBJECT_METHODS = ("split_objects", *SHAPE_METHODS)
 STREAMING = ("mean_shift", "mean_shift_kmeans", "fcm", "mean_shift_filter")
 
 _FUNCTIONS: list[Callable[..., Any]] = [
@@ -66,7 +68,7 @@ class Call:
             if "count" in keywords or parameters[name].default is inspect.Parameter.empty:
                 keywords[name] = keywords.pop("count", DEFAULT_COUNT)
         finding = None
-        if method in ("fkr", "fke", "fcre") and "foreground" not in keywords:
+        if method in SHAPE_METHODS and "foreground" not in keywords:
             finding = {name: keywords.pop(name) for name in FINDING if name in keywords}
             finding["n_threads"] = keywords.get("n_threads")
         for name in keywords:

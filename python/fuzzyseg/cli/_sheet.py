@@ -10,7 +10,7 @@ import numpy as np
 from fuzzyseg import _render
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array
-from fuzzyseg.cli._methods import Call
+from fuzzyseg.cli._methods import OBJECT_METHODS, Call
 from fuzzyseg.io import write_image
 
 CELL_WIDTH = 320
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     def panel(self, rgb: Array) -> Panel:
         caption = f"{self.method}: {self.n_labels} labels, {1e3 * self.seconds:.0f} ms"
         labels = _render.middle_slice(self.labels)
-        if self.method in ("split_objects", "fkr", "fke", "fcre"):
+        if self.method in OBJECT_METHODS:
             return Panel(caption, _render.tinted(rgb, labels))
         means = _render.in_mean_colors(rgb, labels)
         if self.method in ("segment", "mean_shift_ncut", "ncut"):
