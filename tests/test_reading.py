@@ -1,5 +1,6 @@
 """Files read as viewers show them."""
 
+import logging
 import os
 import struct
 import sys
@@ -164,6 +165,42 @@ def test_truncated_files(name, share):
     Path(name).write_bytes(whole[: int(share * len(whole))])
     with pytest.raises(ValueError, match=rf"^cannot read {name}: [^\n]+$"):
         fs.io.read_image(name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"metadata": None}, {}, {"bigtiff": True}, {"imagej": True}, {"ome": True}],
+    ids=str,
+)
+@pytest.mark.parametrize("beyond", [0, 1, 20])
+def test_a_stack_cut_between_pages(options, beyond, caplog):
+    tifffile.imwrite("a.tif", np.ones((6, 8, 9), "u1"), compression="zlib", **options)
+    with tifffile.TiffFile("a.tif") as file:
+        end = file.pages[3].offset + beyond
+    os.truncate("a.tif", end)
+    caplog.set_level(logging.CRITICAL, "tifffile")
+    with pytest.raises(ValueError, match="truncated"):
+        fs.io.read_image("a.tif", axes="ZYX")
+
+
+def test_a_stack_with_fewer_pages_than_it_claims(caplog):
+    volume = np.ones((6, 8, 9), "u1")
+    tifffile.imwrite("imagej.tif", volume, imagej=True, truncate=True)
+    os.truncate("imagej.tif", Path("imagej.tif").stat().st_size - 2 * volume[0].size)
+    tifffile.imwrite("shaped.tif", volume, compression="zlib")
+    tifffile.tiffcomment("shaped.tif", '{"shape": [7, 8, 9]}')
+    caplog.set_level(logging.CRITICAL, "tifffile")
+    for name in ("imagej.tif", "shaped.tif"):
+        with pytest.raises(ValueError, match="truncated"):
+            fs.io.read_image(name)
+
+
+def test_overviews_added_to_our_output_are_no_damage():
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0))
+    fs.io.write_labels("a.tif", PHOTO[..., 0], like=fs.io.read_image("in.tif"))
+    with rasterio.open("a.tif", "r+") as dataset:
+        dataset.build_overviews([2])
+    assert_array_equal(fs.io.read_labels("a.tif"), PHOTO[..., 0])
 
 
 def test_absurd_sizes_are_refused_before_decoding():

@@ -10,6 +10,7 @@ from fuzzyseg.cli._compare import compare
 from fuzzyseg.cli._demo import demo
 from fuzzyseg.cli._filter import filter_command
 from fuzzyseg.cli._info import info
+from fuzzyseg.cli._messages import silence_decoders
 from fuzzyseg.cli._score import score
 from fuzzyseg.cli._segment import segment
 
@@ -34,4 +35,5 @@ def main() -> None:
 def run() -> None:
     """As a process of its own. When it is told to stop, it first removes its drafts."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    silence_decoders()
     main(prog_name="fuzzyseg")

@@ -13,10 +13,15 @@ import click
 OPTION_NAMES = re.compile(r"`(axes|chunks|frame|max_bytes|overwrite)`")
 
 
+def silence_decoders() -> None:
+    """They log what is then raised as an error."""
+    for name in ("PIL.TiffImagePlugin", "nibabel.global", "tifffile"):
+        logging.getLogger(name).disabled = True
+
+
 @contextmanager
 def plain_messages(source: Path | None = None) -> Iterator[None]:
     """What goes wrong is told of `source`, with no traceback."""
-    logging.disable()  # decoders log what they then raise
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
@@ -25,8 +30,6 @@ def plain_messages(source: Path | None = None) -> Iterator[None]:
             raise
         except Exception as error:  # codecs and clusters raise every kind
             raise click.ClickException(_line(error, source)) from error
-        finally:
-            logging.disable(logging.NOTSET)
     for line in dict.fromkeys(_line(warning.message, source) for warning in caught):
         click.echo(f"Warning: {line}", err=True)
 

@@ -1,9 +1,6 @@
 """TIFF pictures and stacks, through tifffile."""
 
-import logging
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
 from os.path import exists
 from pathlib import Path
@@ -16,12 +13,12 @@ from fuzzyseg.io import _geotiff
 from fuzzyseg.io._colors import from_cmyk, from_lab, full_scale, like_stored, upright
 from fuzzyseg.io._request import CHANNELS, SPACE, Request
 from fuzzyseg.io._stored import StoredImage
+from fuzzyseg.io._tiff_damage import check_file, check_pages
 
 if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage
 
 TILE = 512
-DAMAGED = "it is truncated or damaged"
 GEO_TAGS = (33550, 33922, 34264, 34735, 42113, 50844)  # placement, CRS, nodata and RPCs
 
 
@@ -29,16 +26,14 @@ def read(request: Request) -> StoredImage | None:
     """None if the file is Pillow's to read."""
     import tifffile
 
-    with request.path.open("rb") as handle, _damage_as_errors():
+    with request.path.open("rb") as handle:
         try:
             file = tifffile.TiffFile(handle)
         except tifffile.TiffFileError:
             return None
         with file:
-            if not file.series:
-                raise ValueError(DAMAGED)
+            check_file(file)
             page = file.series[0].keyframe
-            _check_whole(file, file.series[0].pages)
             if _kind(page) == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
                 return None
             is_one_page = file.series[0].size == page.size and not request.frame
@@ -86,35 +81,6 @@ def _kind(page: "TiffPage") -> str:
     return str(getattr(page.photometric, "name", page.photometric))
 
 
-@contextmanager
-def _damage_as_errors() -> Iterator[None]:
-    """tifffile only logs a broken chain of pages, and goes on with those that it has."""
-    reader, damage = threading.get_ident(), []
-
-    def note(record: logging.LogRecord) -> bool:
-        if record.thread == reader and record.levelno >= logging.ERROR:
-            damage.append(record.getMessage())
-        return record.thread != reader
-
-    logging.getLogger("tifffile").addFilter(note)
-    try:
-        yield
-    finally:
-        logging.getLogger("tifffile").removeFilter(note)
-    for message in damage:
-        if "TiffPages" in message or "series" in message:  # one bad tag harms no pixel
-            raise ValueError(f"{DAMAGED}: {message}")
-
-
-def _check_whole(file: "TiffFile", pages: Iterable[Any]) -> None:
-    for page in pages:
-        if page is None:
-            raise ValueError(f"{DAMAGED}: pages are missing")
-        ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
-        if page.parent is file and max(ends, default=0) > file.filehandle.size:
-            raise ValueError(f"{DAMAGED}: its pixels run past the end of the file")
-
-
 def _parts(file: "TiffFile", request: Request) -> tuple[list[Any], Request]:
     """Pages that were written one by one are a stack all the same. Others are separate pictures."""
     first = file.series[0]
@@ -130,7 +96,7 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     parts, request = _parts(file, request)
     for part in parts:
         if part is not file.series[0]:  # `read` has checked that one
-            _check_whole(file, getattr(part, "pages", None) or [part])
+            check_pages(file, getattr(part, "pages", None) or [part])
     page, shape, axes = parts[0].keyframe, parts[0].shape, parts[0].axes
     if len(parts) > 1:
         shape, axes = (len(parts), *shape), "I" + axes
