@@ -172,3 +172,19 @@ def test_a_zarr_group_is_never_replaced():
     with pytest.raises(IsADirectoryError, match="group"):
         fs.io.write_labels("a.zarr", [[1]], overwrite=True)
     assert_array_equal(fs.io.read_image("a.zarr/raw").data, PHOTO)
+
+
+@pytest.mark.parametrize("failure", [OSError, KeyboardInterrupt])
+def test_a_failed_swap_keeps_the_old_store(failure, monkeypatch, tmp_path):
+    def replace(source, target):
+        if source.name == "draft.zarr":
+            raise failure
+        source.rename(target)
+
+    fs.io.write_labels("a.zarr", [[1]])
+    fs.io.write_labels("a.zarr", [[2]], overwrite=True)
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(failure):
+        fs.io.write_labels("a.zarr", [[3]], overwrite=True)
+    assert fs.io.read_labels("a.zarr") == 2
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.zarr", "photo.png"]

@@ -1,5 +1,6 @@
 """Output that appears whole or not at all."""
 
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,14 +15,30 @@ def drafted(
     path: Path, suffixes: Collection[str], overwrite: bool, like: object = None
 ) -> Iterator[Path]:
     """A draft in a folder of its own, which takes the place of `path` if the block succeeds."""
-    import tempfile
+    import shutil
 
     inputs = identities([like.path] if isinstance(like, StoredImage) else [])
     check_destination(path, suffixes, overwrite, inputs)
-    with tempfile.TemporaryDirectory(prefix=".fuzzyseg-", dir=path.absolute().parent) as folder:
-        draft = Path(folder, "draft" + suffix_of(path))
+    folder = path.absolute().with_name(f".fuzzyseg-{os.urandom(6).hex()}")
+    folder.mkdir()  # on Windows, a file from one of tempfile's folders would stay its owner's alone
+    try:
+        draft = folder / f"draft{suffix_of(path)}"
         yield draft
         check_destination(path, suffixes, overwrite, inputs)  # the work may have taken long
         if draft.is_dir() and path.exists():
-            path.replace(draft.with_name("replaced"))
+            _swap(draft, path)
+        else:
+            draft.replace(path)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _swap(draft: Path, path: Path) -> None:
+    """A folder takes two steps. The old one joins the discarded files only after the second."""
+    old = draft.parent.with_suffix(".old")
+    try:
+        path.replace(old)
         draft.replace(path)
+    finally:
+        if os.path.lexists(old):
+            old.replace(draft.with_name("old") if path.exists() else path)
