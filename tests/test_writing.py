@@ -188,3 +188,24 @@ def test_a_failed_swap_keeps_the_old_store(failure, monkeypatch, tmp_path):
         fs.io.write_labels("a.zarr", [[3]], overwrite=True)
     assert fs.io.read_labels("a.zarr") == 2
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.zarr", "photo.png"]
+
+
+def test_a_replaced_tiff_loses_its_sidecars(tmp_path):
+    write_scene("a.tif", np.moveaxis(PHOTO, -1, 0))
+    outside = rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False, TIFF_USE_OVR=True)
+    with outside, rasterio.open("a.tif", "r+") as dataset:
+        dataset.write_mask(PHOTO[..., 0] > 30)
+        dataset.build_overviews([2])
+    Path("a.tif.aux.xml").write_text("<PAMDataset><SRS>EPSG:4326</SRS></PAMDataset>")
+    Path("a.tfw").write_text("2\n0\n0\n-2\n7\n7\n")
+    fs.io.write_image("a.tif", PHOTO, overwrite=True)
+    back = fs.io.read_image("a.tif")
+    assert (back.crs, back.transform, back.mask) == (None, None, None)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.tif", "photo.png"]
+
+
+def test_a_world_file_that_is_not_stale_stays():
+    Path("a.tfw").write_text("2\n0\n0\n-2\n7\n7\n")
+    for name in ("a.tif", "a.tiff", "a.tiff"):
+        fs.io.write_image(name, PHOTO, overwrite=True)
+    assert fs.io.read_image("a.tif").spacing == (2, 2)

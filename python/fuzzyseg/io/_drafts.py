@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzzyseg.io._destination import check_destination, identities
 from fuzzyseg.io._paths import suffix_of
+from fuzzyseg.io._sidecars import stale_after_writing
 from fuzzyseg.io._stored import StoredImage
 
 
@@ -25,10 +26,13 @@ def drafted(
         draft = folder / f"draft{suffix_of(path)}"
         yield draft
         check_destination(path, suffixes, overwrite, inputs)  # the work may have taken long
+        sidecars = stale_after_writing(path)
         if draft.is_dir() and path.exists():
             _swap(draft, path)
         else:
             draft.replace(path)
+        for sidecar in sidecars:
+            sidecar.unlink(missing_ok=True)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

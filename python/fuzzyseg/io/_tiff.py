@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from os.path import exists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fuzzyseg._types import Array
-from fuzzyseg.io import _geotiff
+from fuzzyseg.io import _geotiff, _sidecars
 from fuzzyseg.io._colors import from_cmyk, from_lab, full_scale, like_stored, upright
 from fuzzyseg.io._request import CHANNELS, SPACE, Request
 from fuzzyseg.io._stored import StoredImage
@@ -49,11 +48,10 @@ def read(request: Request) -> StoredImage | None:
 
 
 def _is_from_a_gis(file: "TiffFile", page: "TiffPage", path: Path) -> bool:
-    sidecars = path.with_suffix(".tfw"), path.with_suffix(".TFW"), Path(f"{path}.msk")
     return (
         any(tag in page.tags for tag in GEO_TAGS)
         or any(_kind(series.keyframe) == "MASK" for series in file.series)
-        or any(map(exists, (*sidecars, Path(f"{path}.aux.xml"))))
+        or _sidecars.has_place_or_mask(path)
     )
 
 
