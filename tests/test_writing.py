@@ -209,3 +209,20 @@ def test_a_world_file_that_is_not_stale_stays():
     for name in ("a.tif", "a.tiff", "a.tiff"):
         fs.io.write_image(name, PHOTO, overwrite=True)
     assert fs.io.read_image("a.tif").spacing == (2, 2)
+
+
+@pytest.mark.parametrize("count", [2, 4])
+@pytest.mark.parametrize(
+    "described", [{"channel_order": "bands"}, {"mask": PHOTO[..., 0] > 30}], ids=["bands", "mask"]
+)
+def test_png_refuses_a_band_that_would_be_alpha(count, described):
+    image = fs.Image(np.tile(PHOTO, 2)[..., :count], **described)
+    with pytest.raises(ValueError, match=r"cannot hold.*transparency: use \.tif"):
+        fs.io.write_image("a.png", image)
+    fs.io.write_image("a.tif", image)
+    assert_array_equal(fs.io.read_image("a.tif").data, image.data)
+
+
+def test_png_says_which_types_it_holds():
+    with pytest.raises(ValueError, match="cast it to uint8 or uint16"):
+        fs.io.write_image("a.png", PHOTO.astype(np.int64))

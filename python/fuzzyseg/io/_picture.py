@@ -85,16 +85,16 @@ def _is_grey_palette(picture: "ImageFile") -> bool:
 
 def check(suffix: str, image: Image) -> None:
     """Refuse what a PNG or a JPEG would not hold."""
-    pixels = image.channels_last(image.data)
-    depths = (1, 2) if suffix == ".png" else (1,)
-    if (
-        pixels.ndim != 3
-        or pixels.shape[-1] not in ((1, 2, 3, 4) if suffix == ".png" else (1, 3))
-        or pixels.dtype.kind not in "bu"
-        or pixels.itemsize not in depths
-        or (suffix != ".png" and image.mask is not None)
-    ):
-        raise ValueError(f"{suffix} cannot hold {image}: use .tif")
+    *grid, n_channels = image.channels_last(image.data).shape
+    dtypes = ("uint8", "uint16") if suffix == ".png" else ("uint8",)
+    refusal = f"{suffix} cannot hold {image}"
+    is_too_much = n_channels > 4 if suffix == ".png" else n_channels not in (1, 3)
+    if len(grid) != 2 or is_too_much or (suffix != ".png" and image.mask is not None):
+        raise ValueError(f"{refusal}: use .tif")
+    if n_channels in (2, 4) and (image.channel_order == "bands" or image.mask is not None):
+        raise ValueError(f"{refusal}, whose last band would become transparency: use .tif")
+    if image.data.dtype.name not in ("bool", *dtypes):
+        raise ValueError(f"{refusal}: cast it to {' or '.join(dtypes)}, or use .tif")
 
 
 def write(path: Path, pixels: Array) -> None:
