@@ -315,3 +315,13 @@ def test_rarer_kinds():
         assert_array_equal(fs.io.read_image("a.tif", frame=frame).data, page)
     fs.io.write_image("a.nii", PHOTO[..., 0])
     assert_array_equal(fs.io.read_image(Path("a.nii").rename("b.Nii")).data, PHOTO[..., 0])
+
+
+def test_unnamed_axes_of_an_array():
+    stack = np.arange(2 * 3 * 5, dtype="u1").reshape(2, 3, 5)
+    np.save("a.npy", stack)
+    with pytest.raises(ValueError, match=r"axes \?YX are ambiguous"):
+        fs.io.read_image("a.npy")
+    assert_array_equal(fs.io.read_labels("a.npy", frame=1), stack[1])
+    np.save("colors.npy", np.uint16([[(1, 0, 0), (1, 0, 2)]]))
+    assert fs.io.read_labels("colors.npy", axes="YXC").tolist() == [[1, 1 + 2 * 2**32]]

@@ -37,6 +37,14 @@ def test_labels_come_back(name, top):
     assert_array_equal(fs.io.read_image(name).data, labels)
 
 
+@pytest.mark.parametrize("kind", ["npy", "tif", "nii", "zarr"])
+@pytest.mark.parametrize("shape", [(5, 6, 3), (5, 6, 7), (3, 6, 7), (5, 6, 1)], ids=str)
+def test_label_volumes_come_back(kind, shape):
+    labels = np.arange(np.prod(shape)).reshape(shape)
+    fs.io.write_labels(f"a.{kind}", labels)
+    assert_array_equal(fs.io.read_labels(f"a.{kind}"), labels)
+
+
 @pytest.mark.parametrize(
     ("name", "labels", "error"),
     [

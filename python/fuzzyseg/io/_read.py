@@ -68,10 +68,12 @@ def read_labels(
 ) -> Array:
     """Read a label image: a palette's indices, or one label for each colour, with black as 0.
 
-    No data is 0 too. The parameters are those of `read_image`.
+    No data is 0 too. A .npy file of three axes is a volume, unless `axes` or `frame` is given.
+    The parameters are those of `read_image`.
     """
     request = Request.checked(path, axes, frame, None, max_bytes)
-    return labels_in(read(replace(request, as_labels=True)))
+    as_volume = suffix_of(request.path) == ".npy" and frame is None  # as `write_labels` means it
+    return labels_in(read(replace(request, as_labels=True, as_volume=as_volume)))
 
 
 def read(request: Request) -> StoredImage:
@@ -98,7 +100,9 @@ def labels_in(image: StoredImage) -> Array:
         return _checks.label_image(str(path), np.nan_to_num(pixels[..., 0]))
     if pixels.dtype.kind != "u" or pixels.itemsize * pixels.shape[-1] > 7:
         raise ValueError(f"{path} must hold labels, got {pixels.shape[-1]} bands of {pixels.dtype}")
-    return np.asarray(pixels @ (256**pixels.itemsize) ** np.arange(pixels.shape[-1]))
+    return np.asarray(
+        pixels @ 256 ** (pixels.itemsize * np.arange(pixels.shape[-1], dtype=np.int64))
+    )
 
 
 def _read_picture(request: Request) -> StoredImage:

@@ -1,6 +1,7 @@
 """What the caller wants from a file: which axes mean what, which frame, and how much at most."""
 
 import math
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -86,8 +87,9 @@ class Request:
             raise ValueError(f"`axes` must have a letter for each of {shape}, got {self.axes!r}")
         others = [i for i, axis in enumerate(axes) if axis not in SPACE + CHANNELS and shape[i] > 1]
         if len(others) > 1 or (others and self.frame is None):
+            shown = re.sub("[IQ]", "?", axes)  # tifffile's letters for axes without a name
             raise ValueError(
-                f"it is a stack of shape {shape} whose axes {axes} are ambiguous: name them with "
+                f"it is a stack of shape {shape} whose axes {shown} are ambiguous: name them with "
                 "`axes` (Z for depth, C for channels, T for time), or pick one `frame`"
             )
         frame = self.frame_among(shape[others[0]] if others else 1)
