@@ -221,3 +221,35 @@ def test_an_overlay_of_a_scene_with_nodata():
     assert fs.io.read_image("a.tif").transform == PLACE
     write_scene("far.tif", np.ones((1, *PHOTO.shape[:2]), "u1"), transform=rasterio.Affine.scale(9))
     assert "elsewhere" in run("segment in.tif --mask far.tif").stderr
+
+
+@pytest.mark.parametrize("streaming", ["", "--chunks 40"])
+def test_filtering_keeps_what_the_bands_mean(streaming):
+    meaning = {
+        "scales": (0.1, 0.2, 0.3),
+        "offsets": (-1, 0, 1),
+        "descriptions": ("blue", None, "red"),
+        "units": ("K", None, "m"),
+    }
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0))
+    with rasterio.open("in.tif", "r+") as dataset:
+        dataset.scales, dataset.offsets, dataset.descriptions, dataset.units = meaning.values()
+    for arguments in ("in.tif -o a.zarr", "a.zarr -o a.tif"):
+        run(f"filter {arguments} --spatial-radius 1 {streaming}")
+    run("segment in.tif --method kmeans -o labels.tif")
+    with rasterio.open("a.tif") as filtered, rasterio.open("labels.tif") as labels:
+        assert {name: getattr(filtered, name) for name in meaning} == meaning
+        assert labels.scales == (1,)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["in.png -o a.png", "in.tif -o a.tif", "in.png --chunks 40 -o a.tif"]
+)
+@pytest.mark.parametrize("least", [0, 9])
+def test_filtering_keeps_graded_alpha(arguments, least):
+    alpha = np.where(PHOTO[..., 1] > 60, PHOTO[..., 1], least)
+    source, *_, output = arguments.split()
+    PIL.Image.fromarray(np.dstack([PHOTO, alpha])).save(source)
+    run(f"filter {arguments} --spatial-radius 1")
+    with PIL.Image.open(output) as picture:
+        assert_array_equal(picture.getchannel("A"), alpha)

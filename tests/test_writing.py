@@ -234,3 +234,26 @@ def test_png_refuses_a_band_that_would_be_alpha(count, described):
 def test_png_says_which_types_it_holds():
     with pytest.raises(ValueError, match="cast it to uint8 or uint16"):
         fs.io.write_image("a.png", PHOTO.astype(np.int64))
+
+
+def test_scales_follow_their_bands():
+    write_scene("in.tif", np.moveaxis(PHOTO, -1, 0))
+    with rasterio.open("in.tif", "r+") as dataset:
+        dataset.colorinterp = [rasterio.enums.ColorInterp[of] for of in ("blue", "green", "red")]
+        dataset.scales = (1, 2, 3)
+    scene = fs.io.read_image("in.tif")
+    fs.io.write_image("rgb.tif", scene)
+    fs.io.write_image("physical.tif", scene.data * 0.5, like=scene)
+    assert [band.scale for band in fs.io.read_image("rgb.tif").bands] == [3, 2, 1]
+    assert fs.io.read_image("physical.tif").bands is None
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_twelve_bits_stay_as_bright(name):
+    write_scene("in.tif", np.uint16([[[0, 1365, 4095]]] * 3), photometric="rgb", nbits=12)
+    scene = fs.io.read_image("in.tif")
+    fs.io.write_image("scene.tif", scene)
+    assert_array_equal(fs.io.read_image("scene.tif").data, scene.data)
+    scene.crs = scene.transform = None
+    fs.io.write_image(name, scene)
+    assert fs.io.read_image(name).data[0, :, 0].tolist() == [0, 21845, 65535]

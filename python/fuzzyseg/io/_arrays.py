@@ -11,9 +11,10 @@ from fuzzyseg._image import Image
 from fuzzyseg.io._chunks import chunked
 from fuzzyseg.io._geotiff import locate
 from fuzzyseg.io._request import SPACE, Request
-from fuzzyseg.io._stored import StoredImage, georeferenced
+from fuzzyseg.io._stored import Band, StoredImage, georeferenced
 
 ZARR_CHUNK = 512
+BANDS = "fuzzyseg:bands"
 AXIS_NAMES = {"z": "Z", "rgb": "S", "t": "T", "time": "T"}
 AXIS_NAMES |= dict.fromkeys(("y", "lat", "latitude"), "Y")
 AXIS_NAMES |= dict.fromkeys(("x", "lon", "longitude"), "X")
@@ -43,6 +44,8 @@ def read_zarr(request: Request) -> StoredImage:
         crs = attributes.get("proj:wkt2") or attributes.get("proj:code")
         transform = rasterio.Affine(*attributes["spatial:transform"][:6])
         locate(image, crs and rasterio.CRS.from_user_input(crs), transform)
+    if BANDS in attributes:
+        image.bands = [Band(**band) for band in attributes[BANDS]]
     nodata = attributes.get("nodata", attributes.get("_FillValue"))
     if isinstance(nodata, int | float):
         image.mask_value(float(nodata))
@@ -68,12 +71,16 @@ def _image_of(array: Any, axes: str | None, request: Request) -> StoredImage:
     )
 
 
-def write_zarr(path: Path, image: Image, like: Image | None, nodata: float | None) -> None:
+def write_zarr(
+    path: Path, image: Image, like: Image | None, nodata: float | None, bands: list[Band] | None
+) -> None:
     names = list("zyx"[-len(image.spatial_shape) :])
     if image.channel_axis is not None:
         is_rgb = image.channel_order == "rgb" and image.data.shape[image.channel_axis] == 3
         names.insert(image.channel_axis, "rgb" if is_rgb else "band")
     attributes: dict[str, Any] = {} if nodata is None or np.isnan(nodata) else {"nodata": nodata}
+    if bands is not None:
+        attributes[BANDS] = [band._asdict() for band in bands]
     scene = georeferenced(like)
     if scene is not None and scene.transform is not None:
         attributes["spatial:dimensions"] = ["y", "x"]

@@ -16,7 +16,7 @@ from fuzzyseg._types import Array
 from fuzzyseg.io._chunks import chunked
 from fuzzyseg.io._paths import aliased
 from fuzzyseg.io._request import Request
-from fuzzyseg.io._stored import StoredImage
+from fuzzyseg.io._stored import Band, StoredImage
 
 CACHE_BYTES = 2**25  # GDAL's own default is a twentieth of the machine's memory
 _WARNING_FILTERS = threading.Lock()  # all threads share them
@@ -78,14 +78,17 @@ def read(request: Request) -> StoredImage:
         shape = (len(indexes) if palette is None else 3, dataset.height, dataset.width)
         data = Bands(request.path, indexes, shape, dtype, palette=palette).array(request)
         mask = _mask_band(request.path, dataset, tags)
+        opacity = None if mask is None else mask.array(request)[0]
         image = StoredImage(
             data[0] if len(data) == 1 else data,
-            mask=None if mask is None else mask.array(request)[0] > 0,
+            mask=None if opacity is None else opacity > 0,
             channel_axis=None if len(data) == 1 else 0,
             channel_order=order if palette is None else "rgb",
         )
         if dataset.nodata is not None and palette is None:
             image.mask_value(dataset.nodata)
+        image.alpha = opacity if "alpha" in tags.values() else None
+        image.bands = _meanings(dataset, indexes) if palette is None else None
         image.gcps, image.rpcs = (dataset.gcps if dataset.gcps[0] else None), dataset.rpcs
         locate(image, dataset.crs, None if dataset.transform.is_identity else dataset.transform)
     return image
@@ -104,6 +107,12 @@ def _bands_in_order(tags: dict[int, str]) -> tuple[list[int], Literal["rgb", "bg
     if sorted(bands.values()) == ["blue", "green", "red"]:
         return sorted(bands, key=lambda index: bands[index], reverse=True), "rgb"
     return list(bands), "bands"
+
+
+def _meanings(dataset: Any, indexes: list[int]) -> list[Band] | None:
+    stored = list(map(Band, dataset.scales, dataset.offsets, dataset.units, dataset.descriptions))
+    bands = [stored[index - 1] for index in indexes]
+    return None if set(bands) == {Band()} else bands
 
 
 def _palette(dataset: Any) -> Array:
@@ -132,3 +141,11 @@ def georeference(path: Path, like: StoredImage, nodata: float | None) -> None:
                 setattr(dataset, name, getattr(like, name))
         if nodata is not None:
             dataset.nodata = nodata
+
+
+def describe(path: Path, bands: list[Band]) -> None:
+    """Say what a finished TIFF's bands mean."""
+    with opened(path, "r+") as dataset:
+        with_alpha = [*bands, Band()][: dataset.count]
+        fields = zip(*with_alpha, strict=True)
+        dataset.scales, dataset.offsets, dataset.units, dataset.descriptions = fields

@@ -10,7 +10,7 @@ from fuzzyseg._image import Image
 from fuzzyseg._types import Array
 from fuzzyseg.io._colors import from_cmyk, upright
 from fuzzyseg.io._request import Request
-from fuzzyseg.io._stored import StoredImage
+from fuzzyseg.io._stored import StoredImage, take_alpha
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -41,9 +41,9 @@ def read(request: Request) -> StoredImage:
         pixels = upright(pixels, picture.getexif().get(PIL.ExifTags.Base.Orientation, 1))
     if pixels.ndim == 2 or pixels.shape[-1] == 3:
         return StoredImage(pixels)
-    visible = pixels[..., -1] > 0
-    colors = pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3]
-    return StoredImage(colors, mask=None if visible.all() else visible)
+    image = StoredImage(pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3])
+    take_alpha(image, pixels[..., -1])
+    return image
 
 
 def _decoded(picture: "ImageFile", request: Request, n_frames: int) -> Array:

@@ -1,12 +1,22 @@
 """An image that knows its file and its place in the world."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fuzzyseg._image import Image
-from fuzzyseg._types import Floats
+from fuzzyseg._types import Array, Floats
+from fuzzyseg.io._colors import full_scale
+
+
+class Band(NamedTuple):
+    """What a band's numbers mean: `scale` times the number plus `offset`, in `unit`."""
+
+    scale: float = 1.0
+    offset: float = 0.0
+    unit: str | None = None
+    description: str | None = None
 
 
 class StoredImage(Image):
@@ -17,6 +27,8 @@ class StoredImage(Image):
     path : the file.
     crs, transform, gcps, rpcs : a GeoTIFF's georeferencing, as rasterio gives it, or None.
     nodata : the value that stands for no data, or None.
+    bands : each band's `scale`, `offset`, `unit` and `description`, or None. They are not applied.
+    alpha : each pixel's opacity, or None.
     affine, header : a NIfTI file's, as nibabel gives them, or None.
     """
 
@@ -26,6 +38,8 @@ class StoredImage(Image):
     gcps: Any = None
     rpcs: Any = None
     nodata: float | None = None
+    bands: list[Band] | None = None
+    alpha: Array | None = None
     affine: Floats | None = None
     header: Any = None
 
@@ -43,6 +57,14 @@ class StoredImage(Image):
             self.nodata = nodata
         if not np.isnan(nodata):
             self._restrict(_has_data(self, stored))
+
+
+def take_alpha(image: StoredImage, alpha: Array) -> None:
+    """Leave out the transparent pixels, and keep the grades for writing."""
+    if not (alpha > 0).all():
+        image._restrict(alpha > 0)
+    if (alpha != full_scale(alpha.dtype)).any():
+        image.alpha = alpha
 
 
 def _has_data(image: Image, nodata: Any) -> Any:

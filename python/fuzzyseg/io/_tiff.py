@@ -11,7 +11,7 @@ from fuzzyseg._types import Array
 from fuzzyseg.io import _geotiff, _sidecars
 from fuzzyseg.io._colors import from_cmyk, from_lab, full_scale, like_stored, upright
 from fuzzyseg.io._request import CHANNELS, SPACE, Request
-from fuzzyseg.io._stored import StoredImage
+from fuzzyseg.io._stored import StoredImage, take_alpha
 from fuzzyseg.io._tiff_damage import check_file, check_pages
 
 if TYPE_CHECKING:
@@ -108,13 +108,13 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     orientation = page.tags.valueof("Orientation", 1)
     pixels = upright(pixels, orientation, pixels.ndim - 3)
 
-    mask = None
+    alpha = None
     if (
         page.extrasamples
         and page.extrasamples[-1] != 0
         and pixels.shape[-1] == page.samplesperpixel
     ):
-        pixels, mask = _without_alpha(pixels, is_premultiplied=page.extrasamples[-1] == 1)
+        pixels, alpha = _split_alpha(pixels, is_premultiplied=page.extrasamples[-1] == 1)
     if not (request.as_labels and _kind(page) in ("PALETTE", "MINISWHITE")):
         pixels = _as_shown(pixels, page, keep_indices=file.is_imagej)
     is_color = _kind(page)[:3] != "MIN" and pixels.shape[-1] in (3, 4)
@@ -122,22 +122,23 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     sizes = _pixel_sizes(file, page, next((i for i, s in enumerate(file.series) if s is chosen), 0))
     if orientation > 4 and sizes:
         sizes["X"], sizes["Y"] = sizes["Y"], sizes["X"]
-    return StoredImage(
+    image = StoredImage(
         pixels[..., 0] if pixels.shape[-1] == 1 else pixels,
-        mask=mask,
         channel_axis=None if pixels.shape[-1] == 1 else -1,
         channel_order="rgb" if is_color else "bands",
         spacing=[sizes[axis] for axis in layout.spatial_axes] if sizes else None,
     )
+    if alpha is not None:
+        take_alpha(image, alpha)
+    return image
 
 
-def _without_alpha(pixels: Array, is_premultiplied: bool) -> tuple[Array, Array | None]:
+def _split_alpha(pixels: Array, is_premultiplied: bool) -> tuple[Array, Array]:
     colors, alpha = pixels[..., :-1], pixels[..., -1:]
-    visible = alpha > 0
     if is_premultiplied:
-        gains = np.float32(full_scale(pixels.dtype)) / np.where(visible, alpha, np.float32(1))
+        gains = np.float32(full_scale(pixels.dtype)) / np.where(alpha > 0, alpha, np.float32(1))
         colors = like_stored(colors * gains, pixels.dtype)
-    return colors, None if visible.all() else visible[..., 0]
+    return colors, alpha[..., 0]
 
 
 def _as_shown(pixels: Array, page: "TiffPage", keep_indices: bool) -> Array:

@@ -2,7 +2,6 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +10,10 @@ from fuzzyseg import _checks
 from fuzzyseg._image import Image, ImageLike
 from fuzzyseg._types import Array
 from fuzzyseg.io import _arrays, _geotiff, _nifti, _picture, _tiff
-from fuzzyseg.io._colors import full_scale
 from fuzzyseg.io._drafts import drafted
-from fuzzyseg.io._stored import StoredImage, checked_like, georeferenced, marked
+from fuzzyseg.io._interleave import alpha_of, at_full_depth, interleaved, is_bgr, is_color
+from fuzzyseg.io._paths import TIFF_SUFFIXES
+from fuzzyseg.io._stored import Band, StoredImage, checked_like, georeferenced, marked
 
 LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy", ".zarr")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -38,7 +38,7 @@ def write_labels(
     overwrite : replace an existing file, which is otherwise an error.
     """
     with drafted(Path(path), LABEL_SUFFIXES, overwrite, checked_like(like)) as draft:
-        streams = _checks.is_lazy(labels) and draft.suffix in (".tif", ".tiff", ".zarr")
+        streams = _checks.is_lazy(labels) and draft.suffix in (*TIFF_SUFFIXES, ".zarr")
         array = _checks.lazy_array("labels", labels) if streams else _narrowest(labels)
         if array.dtype.kind not in "biu":
             raise TypeError(f"labels must be integers, got {array.dtype}")
@@ -63,7 +63,8 @@ def write_image(
     """Write an image, such as a filtered one, to a format of `write_labels` or to .jpg.
 
     An array of the shape of `like` also takes its axes and its mask, which becomes nodata or
-    transparency where the format has one. A format that cannot hold the values is refused.
+    transparency where the format has one. If it has the same dtype too, it takes the grades of
+    transparency and the bands' scales. A format that cannot hold the values is refused.
     """
     like = checked_like(like)
     if isinstance(image, Image):
@@ -87,46 +88,46 @@ def _narrowest(labels: ArrayLike) -> Array:
 
 def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> None:
     nodata: float | None = 0 if is_labels else None
-    is_tagged = draft.suffix == ".zarr" or (draft.suffix[:4] == ".tif" and georeferenced(like))
-    if not is_labels and is_tagged and isinstance(like, StoredImage):
-        is_alike = (like.data.shape, like.data.dtype) == (image.data.shape, image.data.dtype)
-        if is_alike and like.nodata is not None:
+    bands = None
+    if not is_labels and isinstance(like, StoredImage) and _is_alike(image, like):
+        bands = like.bands
+        is_tagged = draft.suffix == ".zarr" or (
+            draft.suffix in TIFF_SUFFIXES and georeferenced(like)
+        )
+        if is_tagged and like.nodata is not None:
             nodata, image = like.nodata, marked(image, like.nodata)
     if draft.suffix == ".npy":
         np.save(draft, image.data)
     elif draft.suffix == ".zarr":
-        _arrays.write_zarr(draft, image, like, nodata)
+        _arrays.write_zarr(draft, image, like, nodata, bands)
     elif draft.suffix in (".nii", ".gz"):
         _nifti.write(draft, np.asarray(image.channels_last(image.data)), like, is_labels)
     elif draft.suffix in PICTURE_SUFFIXES:
         _picture.check(draft.suffix, image)
-        _picture.write(draft, np.asarray(_as_picture(image, image.mask is not None)))
+        pixels = interleaved(image, alpha_of(image) if draft.suffix == ".png" else None)
+        _picture.write(draft, np.asarray(at_full_depth(pixels, image)))
     else:
-        _write_tiff(draft, image, like, nodata)
+        _write_tiff(draft, image, like, nodata, bands)
 
 
-def _write_tiff(draft: Path, image: Image, like: Image | None, nodata: float | None) -> None:
+def _is_alike(image: Image, like: Image) -> bool:
+    """Whether its numbers can be taken to mean what those of `like` do."""
+    return (like.data.shape, like.data.dtype) == (image.data.shape, image.data.dtype)
+
+
+def _write_tiff(
+    draft: Path, image: Image, like: Image | None, nodata: float | None, bands: list[Band] | None
+) -> None:
     scene = georeferenced(like)
-    has_alpha = image.mask is not None and nodata is None
-    pixels = _as_picture(image, has_alpha)
+    alpha = alpha_of(image) if nodata is None else None
+    pixels = interleaved(image, alpha)
+    if scene is None and bands is None:  # measurements keep their numbers
+        pixels = at_full_depth(pixels, image)
     if _checks.is_lazy(pixels):
         pixels = _arrays.spill(draft.with_name("chunks.zarr"), pixels)
     spacing = like.spacing if like is not None and scene is None else None
-    _tiff.write(draft, pixels, _is_color(image), has_alpha, spacing)
+    _tiff.write(draft, pixels, is_color(image), alpha is not None, spacing)
     if scene is not None:
         _geotiff.georeference(draft, scene, nodata)
-
-
-def _is_color(image: Image) -> bool:
-    return image.channel_order != "bands" and image.channels_last(image.data).shape[-1] in (3, 4)
-
-
-def _as_picture(image: Image, with_alpha: bool) -> Any:
-    """Channels last and red first, and then the mask as alpha."""
-    pixels = image.channels_last(image.data)
-    if image.channel_order == "bgr" and _is_color(image):
-        pixels = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
-    if image.mask is None or not with_alpha:
-        return pixels
-    alpha = image.mask.astype(pixels.dtype) * pixels.dtype.type(full_scale(pixels.dtype))
-    return np.concatenate([pixels, alpha[..., np.newaxis]], axis=-1)
+    if bands is not None:
+        _geotiff.describe(draft, bands[::-1] if is_bgr(image) else bands)
