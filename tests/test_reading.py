@@ -4,7 +4,9 @@ import logging
 import os
 import struct
 import sys
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import imagecodecs
@@ -325,3 +327,19 @@ def test_unnamed_axes_of_an_array():
     assert_array_equal(fs.io.read_labels("a.npy", frame=1), stack[1])
     np.save("colors.npy", np.uint16([[(1, 0, 0), (1, 0, 2)]]))
     assert fs.io.read_labels("colors.npy", axes="YXC").tolist() == [[1, 1 + 2 * 2**32]]
+
+
+def test_threads_leave_no_warning_filter():
+    fs.io.read_image("photo.png")  # imports may add filters
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fs.io.read_image, ["photo.png"] * 60))
+    assert warnings.filters == before
+
+
+def test_pillows_own_limit(monkeypatch):
+    monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", PHOTO[..., 0].size - 1)
+    assert_array_equal(fs.io.read_image("photo.png").data, PHOTO)
+    monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", 1000)
+    with pytest.raises(ValueError, match=r"limit of 2,000 pixels.*MAX_IMAGE_PIXELS"):
+        fs.io.read_image("photo.png")

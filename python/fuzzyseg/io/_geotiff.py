@@ -1,8 +1,6 @@
 """Georeferenced scenes, through rasterio."""
 
 import math
-import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -15,11 +13,11 @@ from fuzzyseg._extras import extra
 from fuzzyseg._types import Array
 from fuzzyseg.io._chunks import chunked
 from fuzzyseg.io._paths import aliased
+from fuzzyseg.io._quiet import ignoring
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import Band, StoredImage
 
 CACHE_BYTES = 2**25  # GDAL's own default is a twentieth of the machine's memory
-_WARNING_FILTERS = threading.Lock()  # all threads share them
 
 
 @contextmanager
@@ -30,8 +28,7 @@ def opened(path: Path, mode: str = "r") -> Iterator[Any]:
     is_utf8 = str(path).encode(errors="replace").decode() == str(path)
     named = nullcontext(path) if is_utf8 else aliased(path, "scene.tif")
     with named as name, rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
-        with _WARNING_FILTERS, warnings.catch_warnings():
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+        with ignoring(rasterio.errors.NotGeoreferencedWarning):
             dataset = rasterio.open(name, mode, driver="GTiff")
         with dataset:
             try:

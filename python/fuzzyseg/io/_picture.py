@@ -1,14 +1,14 @@
 """Everyday pictures, through Pillow, and through imagecodecs where Pillow would drop bits."""
 
-import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array
 from fuzzyseg.io._colors import from_cmyk, upright
+from fuzzyseg.io._quiet import ignoring
 from fuzzyseg.io._request import Request
 from fuzzyseg.io._stored import StoredImage, take_alpha
 
@@ -20,15 +20,10 @@ FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF
 
 def read(request: Request) -> StoredImage:
     import PIL.ExifTags
-    import PIL.Image
 
     # Given a name, Pillow maps the file into memory, and then scrambles a turned TIFF.
-    with request.path.open("rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # we have a limit
-        try:
-            picture = PIL.Image.open(file, formats=FORMATS)
-        except PIL.UnidentifiedImageError:
-            raise ValueError("it is truncated, or is not a picture of a known format") from None
+    with request.path.open("rb") as file:
+        picture = _opened(file)
         request.admit((*picture.size[::-1], len(picture.getbands())), 1)
         n_frames = getattr(picture, "n_frames", 1)
         # A phone's JPEG may hold further pictures, such as a depth map, which viewers hide.
@@ -44,6 +39,23 @@ def read(request: Request) -> StoredImage:
     image = StoredImage(pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3])
     take_alpha(image, pixels[..., -1])
     return image
+
+
+def _opened(file: BinaryIO) -> "ImageFile":
+    import PIL.Image
+
+    try:
+        with ignoring(PIL.Image.DecompressionBombWarning):  # we have a limit
+            return PIL.Image.open(file, formats=FORMATS)
+    except PIL.UnidentifiedImageError:
+        raise ValueError("it is truncated, or is not a picture of a known format") from None
+    except (
+        PIL.Image.DecompressionBombError
+    ):  # that limit is the whole process's, so not ours to lift
+        raise ValueError(
+            f"it is over Pillow's limit of {2 * (PIL.Image.MAX_IMAGE_PIXELS or 0):,} pixels, whatever "
+            "`max_bytes` is: convert it to TIFF, or in Python raise PIL.Image.MAX_IMAGE_PIXELS"
+        ) from None
 
 
 def _decoded(picture: "ImageFile", request: Request, n_frames: int) -> Array:
