@@ -253,3 +253,32 @@ def test_filtering_keeps_graded_alpha(arguments, least):
     run(f"filter {arguments} --spatial-radius 1")
     with PIL.Image.open(output) as picture:
         assert_array_equal(picture.getchannel("A"), alpha)
+
+
+@pytest.mark.parametrize(
+    ("command", "helps"),
+    [
+        ("segment a.tif", True),
+        ("filter a.npy", True),
+        ("segment photo.png", False),
+        ("info a.tif", False),
+        ("score a.tif a.tif", False),
+    ],
+)
+def test_chunks_are_suggested_only_where_they_help(command, helps):
+    for name in ("a.tif", "a.npy"):
+        fs.io.write_image(name, PHOTO)
+    message = run(f"{command} --max-bytes 9").stderr
+    assert "raise --max-bytes" in message
+    assert ("chunks" in message) == helps
+
+
+@pytest.mark.parametrize(
+    ("pixels", "fill", "advice"),
+    [(PHOTO[..., 0], 7, "--nodata 7"), (PHOTO, 7, "--nodata 7"), (PHOTO, (0, 0, 9), "a --mask")],
+)
+def test_padding_advice_names_an_option(pixels, fill, advice):
+    padded = np.full((120, 120, *pixels.shape[2:]), fill, np.uint8)
+    padded[9 : 9 + pixels.shape[0], 9 : 9 + pixels.shape[1]] = pixels
+    fs.io.write_image("a.png", padded)
+    assert f"If it is no data, pass {advice}" in run("segment a.png --method fcm").stderr

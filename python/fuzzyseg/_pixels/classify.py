@@ -6,6 +6,7 @@ import numpy as np
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import Prepared, measure_scale
+from fuzzyseg._pixels.padding import warn_of_padding as warn_of_padding
 from fuzzyseg._types import Floats, Labels
 from fuzzyseg.cluster._choices import automatic_fuzzifier, centers_coincide, fit_best_count
 from fuzzyseg.cluster._driver import (
@@ -18,7 +19,6 @@ from fuzzyseg.cluster._driver import (
 )
 
 MAX_DISTINCT = 65_536
-PADDING_SHARE = 0.3
 
 
 class Classified(NamedTuple):
@@ -78,31 +78,6 @@ def label_dark_to_bright(
     labels, _, prototypes = prototypes.assign_without_gaps(points, prepared.n_threads)
     labels += 1
     return labels, prototypes
-
-
-def warn_of_padding(prepared: Prepared, count: int) -> None:
-    """One exact value all around and over much of the frame, beside varied ones, is no data."""
-    image = prepared.image
-    pixels = image.channels_last(image.data)
-    if image.mask is not None or min(image.spatial_shape) < 8:
-        return
-    value = pixels[(0,) * (pixels.ndim - 1)]
-    axes = range(pixels.ndim - 1)
-    faces = [np.moveaxis(pixels, axis, 0)[end] for axis in axes for end in (0, -1)]
-    # A scan may be cut off at one end, and a scene may touch the frame.
-    if np.mean([(face == value).all(axis=-1).mean() for face in faces]) < 0.9:
-        return
-    sample = pixels[tuple(slice(None, None, length // 40 + 1) for length in image.spatial_shape)]
-    same = (sample == value).all(axis=-1)
-    if same.mean() >= PADDING_SHARE and len(np.unique(sample[~same])) > 2 * count * len(value):
-        test = f"image != {value[0]}"
-        if image.channel_axis is not None:
-            pixel = value.tolist() if len(set(value)) > 1 else value[0]
-            test = f"(np.moveaxis(image, {image.channel_axis}, -1) != {pixel}).any(axis=-1)"
-        _checks.warn(
-            f"one value fills the border and {same.mean():.0%} of the image, and will be a class. "
-            f"If it is no data, pass mask={test}"
-        )
 
 
 def _distinct(

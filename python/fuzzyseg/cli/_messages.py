@@ -10,6 +10,9 @@ from pathlib import Path
 
 import click
 
+from fuzzyseg._pixels.padding import PaddingWarning
+from fuzzyseg.io._request import CHUNKS_ADVICE
+
 OPTION_NAMES = re.compile(r"`(axes|chunks|frame|max_bytes|overwrite)`")
 
 
@@ -44,9 +47,21 @@ def printable(text: str) -> str:
 
 
 def _line(problem: BaseException | str, source: Path | None) -> str:
-    text = "out of memory" if isinstance(problem, MemoryError) else str(problem)
-    if isinstance(problem, OSError) and problem.filename:
-        text = f"{problem.filename}: {problem.strerror}"
-    text = re.sub(r"pass mask=image != (\S+)", r"pass --nodata \1", text or repr(problem))
+    text = _text(problem)
+    if "chunks" not in click.get_current_context().params:
+        text = text.removesuffix(CHUNKS_ADVICE)
     text = OPTION_NAMES.sub(lambda name: "--" + name[1].replace("_", "-"), text)
     return printable(text if source is None or str(source) in text else f"{source}: {text}")
+
+
+def _text(problem: BaseException | str) -> str:
+    match problem:
+        case MemoryError():
+            return "out of memory"
+        case OSError() if problem.filename:
+            return f"{problem.filename}: {problem.strerror}"
+        case PaddingWarning(value=list()):
+            return problem.advising(f"a --mask that is 0 where the colour is {problem.value}")
+        case PaddingWarning():
+            return problem.advising(f"--nodata {problem.value}")
+    return str(problem) or repr(problem)

@@ -59,7 +59,7 @@ def _image_of(array: Any, axes: str | None, request: Request) -> StoredImage:
         axes = "YXS" if is_picture else "YX".rjust(array.ndim, "Q")[: array.ndim]
     layout = request.layout(array.shape, axes)
     if request.chunks is None:
-        request.admit(array.shape, array.dtype.itemsize)
+        request.admit(array.shape, array.dtype.itemsize, can_stream=True)
         array = np.array(array)
     else:
         named = enumerate(request.axes_for(array.shape, axes))

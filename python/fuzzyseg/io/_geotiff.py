@@ -57,7 +57,7 @@ class Bands:
 
     def array(self, request: Request) -> Any:
         if request.chunks is None:
-            request.admit(self.shape, self.dtype.itemsize)
+            request.admit(self.shape, self.dtype.itemsize, can_stream=True)
             return self[:, :, :]
         return chunked(self, request.chunks, whole_axes=[0])
 

@@ -13,6 +13,7 @@ from fuzzyseg import _checks
 from fuzzyseg._types import Array
 
 SPACE, CHANNELS = "ZYX", "CS"
+CHUNKS_ADVICE = " or pass `chunks`"
 
 
 class Layout(NamedTuple):
@@ -62,14 +63,14 @@ class Request:
     def axes_for(self, shape: tuple[int, ...], stored_axes: str) -> str:
         return self.axes or (SPACE if self.as_volume and len(shape) == 3 else stored_axes)
 
-    def admit(self, shape: tuple[int, ...], itemsize: int) -> None:
+    def admit(self, shape: tuple[int, ...], itemsize: int, *, can_stream: bool = False) -> None:
         """Call this before decoding a whole array."""
         size = math.prod(shape) * itemsize
         if size > self.max_bytes:
             raise ValueError(
                 f"it claims a shape of {shape}, which is {size:,} bytes and over the limit of "
                 f"{self.max_bytes:,}; if that is right, raise `max_bytes`"
-                + (" or pass `chunks`" if self.chunks is None else "")
+                + (CHUNKS_ADVICE if can_stream and not self.as_labels else "")
             )
 
     def frame_among(self, count: int) -> int:

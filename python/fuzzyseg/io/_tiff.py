@@ -36,12 +36,13 @@ def read(request: Request) -> StoredImage | None:
             if _kind(page) == "YCBCR" and page.compression != tifffile.COMPRESSION.JPEG:
                 return None
             is_one_page = file.series[0].size == page.size and not request.frame
+            can_stream = is_one_page and len(file.series) == 1 and _can_stream(page, request)
             if is_one_page and _is_from_a_gis(file, page, request.path):
                 image = _geotiff.read(request)
-            elif is_one_page and len(file.series) == 1 and _can_stream(page, request):
+            elif can_stream and request.chunks is not None:
                 image = _streamed(file, page, request)
             else:
-                image = _read_stack(file, request)
+                image = _read_stack(file, request, can_stream)
             if _kind(page) == "RGB" and page.bitspersample not in (8, 16, 32, 64):
                 image.bit_depth = int(np.max(page.bitspersample))
             return image
@@ -58,8 +59,7 @@ def _is_from_a_gis(file: "TiffFile", page: "TiffPage", path: Path) -> bool:
 def _can_stream(page: "TiffPage", request: Request) -> bool:
     """Whether GDAL, which can read a window, gives the pixels that `_read_stack` does."""
     return (
-        request.chunks is not None
-        and not (request.axes or request.as_volume)
+        not (request.axes or request.as_volume)
         and _kind(page) in ("MINISBLACK", "RGB")
         and page.bitspersample != 1
         and page.tags.valueof("Orientation", 1) == 1
@@ -90,7 +90,7 @@ def _parts(file: "TiffFile", request: Request) -> tuple[list[Any], Request]:
     return parts, request
 
 
-def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
+def _read_stack(file: "TiffFile", request: Request, can_stream: bool) -> StoredImage:
     parts, request = _parts(file, request)
     for part in parts:
         if part is not file.series[0]:  # `read` has checked that one
@@ -99,7 +99,7 @@ def _read_stack(file: "TiffFile", request: Request) -> StoredImage:
     if len(parts) > 1:
         shape, axes = (len(parts), *shape), "I" + axes
     layout = request.layout(shape, axes)
-    request.admit(shape, parts[0].dtype.itemsize)
+    request.admit(shape, parts[0].dtype.itemsize, can_stream=can_stream)
     stored = np.stack([part.asarray() for part in parts]) if parts[1:] else parts[0].asarray()
     pixels, channel_axis = layout.apply(stored)
     pixels = (
