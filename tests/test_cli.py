@@ -282,3 +282,18 @@ def test_padding_advice_names_an_option(pixels, fill, advice):
     padded[9 : 9 + pixels.shape[0], 9 : 9 + pixels.shape[1]] = pixels
     fs.io.write_image("a.png", padded)
     assert f"If it is no data, pass {advice}" in run("segment a.png --method fcm").stderr
+
+
+@pytest.mark.parametrize("command", ["segment .", "segment . --overlay . -o out", "filter ."])
+def test_a_second_run_skips_its_own_outputs(command):
+    first, second = (run(f"{command} --overwrite") for _ in range(2))
+    assert (second.exit_code, second.output) == (0, first.output)
+
+
+def test_an_input_that_only_looks_like_an_output_is_kept():
+    fs.io.write_image("photo.tif", PHOTO)
+    fs.io.write_image("photo-labels.tif", PHOTO)
+    run("segment . -o . --method kmeans --overwrite")
+    run("segment photo.png photo-labels.tif --method kmeans --overwrite")
+    for name in ("photo.tif", "photo-labels.tif"):
+        assert_array_equal(read(name), PHOTO)

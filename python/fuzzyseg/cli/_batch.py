@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,21 +53,15 @@ class Batch:
         overwrite: bool,
     ) -> None:
         """`others` are further files that are read."""
-        self.sources, self.wanted, self.overwrite = files_in(inputs), wanted, overwrite
-        self.protected = identities([*self.sources, *filter(None, others)])
-        many = len(self.sources) > 1 or is_folder(inputs[0])
+        self.wanted, self.overwrite = wanted, overwrite
+        found = files_in(inputs)
+        many = len(found) > 1 or is_folder(inputs[0])
         self.folders = {of.path for name, of in wanted.items() if _is_folder_for(name, of, many)}
-        stems = Counter(_stem(source).casefold() for source in self.sources)
-        self.outputs = {
-            source: self._outputs_of(source, stems[_stem(source).casefold()] > 1)
-            for source in self.sources
-        }
-        paths = (path for outputs in self.outputs.values() for path in outputs.values())
-        (path, uses), *_ = Counter(os.path.realpath(path).casefold() for path in paths).most_common(
-            1
-        )
-        if uses > 1:
-            raise ValueError(f"{uses} outputs would have the same name, {Path(path).name}")
+        earlier = _made_from_another(self._plan(found))
+        self.sources = [path for path in found if path in inputs or realpath(path) not in earlier]
+        self.outputs = self._plan(self.sources)
+        self.protected = identities([*self.sources, *filter(None, others)])
+        _check_distinct(path for outputs in self.outputs.values() for path in outputs.values())
 
     def run(self, job: Callable[[Path, Outputs], dict[str, object]], as_json: bool) -> None:
         """`job` returns facts to print. The exit status is 1 if any file failed."""
@@ -95,6 +90,13 @@ class Batch:
         if n_failed:
             raise click.exceptions.Exit(1)
 
+    def _plan(self, sources: list[Path]) -> dict[Path, Outputs]:
+        stems = Counter(_stem(source).casefold() for source in sources)
+        return {
+            source: self._outputs_of(source, stems[_stem(source).casefold()] > 1)
+            for source in sources
+        }
+
     def _outputs_of(self, source: Path, shares_stem: bool) -> Outputs:
         stem = source.name if shares_stem else _stem(source)
         own = suffix_of(source) if suffix_of(source) in KEPT_FORMATS else ".tif"
@@ -110,6 +112,22 @@ class Batch:
             folder.mkdir(parents=True, exist_ok=True)
         for name, path in outputs.items():
             check_destination(path, self.wanted[name].suffixes, self.overwrite, self.protected)
+
+
+def _made_from_another(plan: Mapping[Path, Outputs]) -> set[str]:
+    """Where an earlier run of the same command has left its outputs."""
+    return {
+        realpath(path)
+        for source, outputs in plan.items()
+        for path in outputs.values()
+        if realpath(path) != realpath(source)
+    }
+
+
+def _check_distinct(outputs: Iterable[Path]) -> None:
+    for place, uses in Counter(realpath(path).casefold() for path in outputs).items():
+        if uses > 1:
+            raise ValueError(f"{uses} outputs would have the same name, {Path(place).name}")
 
 
 def _is_folder_for(name: str, kind: Wanted, many: bool) -> bool:
