@@ -130,13 +130,13 @@ def test_nodata_and_mask():
 
 def test_a_bad_file_does_not_stop_the_others():
     Path("in").mkdir()
-    Path("in/a\x1b[2J.png").write_text("no picture")
+    Path("in/a\x9b2J.png").write_text("no picture")  # the one-letter ESC [, which Windows allows
     Path("in/notes.txt").write_text("not an image")
     for name in ("b.png", "b.TIF", "c.v2.png"):
         PIL.Image.fromarray(PHOTO).save(f"in/{name}")
     result = run("segment in -o out --table out --json")
     assert result.exit_code == 1
-    assert "\x1b" not in result.output
+    assert "\x9b" not in result.output
     assert "1 of 4 files failed" in result.stderr
     records = [json.loads(line) for line in result.stdout.splitlines()]
     assert ["error" in record for record in records] == [True, False, False, False]

@@ -1,7 +1,6 @@
 """Chunked scenes give what the whole array gives."""
 
 import os
-import signal
 from pathlib import Path
 
 import dask.array as da
@@ -133,7 +132,7 @@ def test_each_tile_is_segmented_once(monkeypatch, tmp_path):
 def die_once(block, flag):
     if flag.exists():
         flag.unlink()
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(1)
     return block
 
 

@@ -25,6 +25,9 @@ from geotiffs import PLACE, write_scene
 from samples import photo
 
 PHOTO = photo()
+NOT_ON_WINDOWS = pytest.mark.skipif(
+    os.name == "nt", reason="needs symlinks or any letter in a name"
+)
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")
 
 
@@ -132,7 +135,14 @@ def test_imagej_spacing():
 
 
 @pytest.mark.parametrize(
-    "name", ["PHOTO.JPG", "no suffix", "é 写真 [1]*.png", "really-png.tif", "a::b.png"]
+    "name",
+    [
+        "PHOTO.JPG",
+        "no suffix",
+        "é 写真 [1].png",
+        "really-png.tif",
+        pytest.param("a::b*.png", marks=NOT_ON_WINDOWS),
+    ],
 )
 def test_any_name(name):
     Path("photo.png").rename(name)
@@ -263,7 +273,7 @@ def test_nodata_gets_no_label(dtype, nodata):
 
 
 @pytest.mark.parametrize("chunks", [None, 32])
-@pytest.mark.parametrize("name", ["a.tif", os.fsdecode(b"caf\xe9.tif")])
+@pytest.mark.parametrize("name", ["a.tif", pytest.param("caf\udce9.tif", marks=NOT_ON_WINDOWS)])
 def test_a_scene_with_a_mask_and_overviews(chunks, name):
     write_scene("b.tif", np.moveaxis(PHOTO, -1, 0))
     with rasterio.open("b.tif", "r+") as dataset:
@@ -315,6 +325,10 @@ def test_rarer_kinds():
     pages[0].save("a.tif", save_all=True, append_images=pages[1:])
     for frame, page in enumerate(pages):
         assert_array_equal(fs.io.read_image("a.tif", frame=frame).data, page)
+
+
+@NOT_ON_WINDOWS
+def test_nifti_in_mixed_case():
     fs.io.write_image("a.nii", PHOTO[..., 0])
     assert_array_equal(fs.io.read_image(Path("a.nii").rename("b.Nii")).data, PHOTO[..., 0])
 

@@ -1,6 +1,7 @@
 """Labels, images, tables and polygons in files."""
 
 import json
+import os
 from pathlib import Path
 
 import nibabel
@@ -20,6 +21,7 @@ from geotiffs import PLACE, write_scene
 from samples import discs, photo
 
 PHOTO = photo()
+NEEDS_SYMLINKS = pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege")
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_a_photo")
 
 
@@ -61,12 +63,12 @@ def test_writes_that_would_lose_data_are_refused(name, labels, error, tmp_path):
     assert_array_equal(fs.io.read_image("photo.png").data, PHOTO)
 
 
-def test_the_input_is_never_replaced():
-    image = fs.io.read_image("photo.png")
-    Path("link.png").symlink_to("photo.png")
-    for name in ("photo.png", "link.png"):
-        with pytest.raises(ValueError, match="must not be an input"):
-            fs.io.write_labels(name, PHOTO[..., 0], like=image, overwrite=True)
+@pytest.mark.parametrize("name", ["photo.png", pytest.param("link.png", marks=NEEDS_SYMLINKS)])
+def test_the_input_is_never_replaced(name):
+    if name == "link.png":
+        Path(name).symlink_to("photo.png")
+    with pytest.raises(ValueError, match="must not be an input"):
+        fs.io.write_labels(name, PHOTO[..., 0], like=fs.io.read_image("photo.png"), overwrite=True)
 
 
 def test_a_failed_write_keeps_the_old_file(monkeypatch, tmp_path):

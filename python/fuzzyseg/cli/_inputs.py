@@ -26,11 +26,16 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     """A folder stands for the images that lie directly in it."""
     files: list[Path] = []
     for path in paths:
-        found = sorted(filter(_is_image, path.iterdir())) if is_folder(path) else [path]
+        found = _images_in(path) if is_folder(path) else [path]
         if not found:
             raise ValueError(f"the folder {path} holds no images")
         files += found
     return list(dict.fromkeys(files))
+
+
+def _images_in(folder: Path) -> list[Path]:
+    """In the same order everywhere: paths themselves compare without case on Windows."""
+    return sorted(filter(_is_image, folder.iterdir()), key=lambda path: path.name)
 
 
 def _is_image(path: Path) -> bool:
