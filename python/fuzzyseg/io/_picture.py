@@ -49,12 +49,11 @@ def _opened(file: BinaryIO) -> "ImageFile":
             return PIL.Image.open(file, formats=FORMATS)
     except PIL.UnidentifiedImageError:
         raise ValueError("it is truncated, or is not a picture of a known format") from None
-    except (
-        PIL.Image.DecompressionBombError
-    ):  # that limit is the whole process's, so not ours to lift
+    except PIL.Image.DecompressionBombError:
+        limit = 2 * (PIL.Image.MAX_IMAGE_PIXELS or 0)  # the whole process's, so not ours to lift
         raise ValueError(
-            f"it is over Pillow's limit of {2 * (PIL.Image.MAX_IMAGE_PIXELS or 0):,} pixels, whatever "
-            "`max_bytes` is: convert it to TIFF, or in Python raise PIL.Image.MAX_IMAGE_PIXELS"
+            f"it is over Pillow's limit of {limit:,} pixels, whatever `max_bytes` is: "
+            "convert it to TIFF, or in Python raise PIL.Image.MAX_IMAGE_PIXELS"
         ) from None
 
 

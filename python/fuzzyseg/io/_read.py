@@ -100,9 +100,8 @@ def labels_in(image: StoredImage) -> Array:
         return _checks.label_image(str(path), np.nan_to_num(pixels[..., 0]))
     if pixels.dtype.kind != "u" or pixels.itemsize * pixels.shape[-1] > 7:
         raise ValueError(f"{path} must hold labels, got {pixels.shape[-1]} bands of {pixels.dtype}")
-    return np.asarray(
-        pixels @ 256 ** (pixels.itemsize * np.arange(pixels.shape[-1], dtype=np.int64))
-    )
+    weights = (256**pixels.itemsize) ** np.arange(pixels.shape[-1], dtype=np.int64)
+    return np.asarray(pixels @ weights)
 
 
 def _read_picture(request: Request) -> StoredImage:
