@@ -246,8 +246,9 @@ def test_scales_follow_their_bands():
     scene = fs.io.read_image("in.tif")
     fs.io.write_image("rgb.tif", scene)
     fs.io.write_image("physical.tif", scene.data * 0.5, like=scene)
+    fs.io.write_image("derived.tif", scene.with_data(scene.data * 0.5))
     assert [band.scale for band in fs.io.read_image("rgb.tif").bands] == [3, 2, 1]
-    assert fs.io.read_image("physical.tif").bands is None
+    assert fs.io.read_image("physical.tif").bands is fs.io.read_image("derived.tif").bands is None
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif"])
@@ -259,3 +260,6 @@ def test_twelve_bits_stay_as_bright(name):
     scene.crs = scene.transform = None
     fs.io.write_image(name, scene)
     assert fs.io.read_image(name).data[0, :, 0].tolist() == [0, 21845, 65535]
+    for scaled in (scene.data << 4, np.uint8(scene.data >> 4)):
+        fs.io.write_image(name, scaled, like=scene, overwrite=True)
+        assert_array_equal(fs.io.read_image(name).data, np.moveaxis(scaled, 0, -1))

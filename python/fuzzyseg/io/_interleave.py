@@ -42,6 +42,6 @@ def at_full_depth(pixels: Any, image: Image) -> Any:
     if image.bit_depth is None or pixels.dtype.kind != "u":
         return pixels
     white = 2**image.bit_depth - 1
-    if image.data.max() > white:  # the caller has scaled them
+    if pixels.dtype != np.min_scalar_type(white) or image.data.max() > white:  # scaled already
         return pixels
     return like_stored(pixels * (full_scale(pixels.dtype) / white), pixels.dtype)

@@ -1,9 +1,10 @@
 """An image that knows its file and its place in the world."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fuzzyseg._image import Image
 from fuzzyseg._types import Array, Floats
@@ -43,6 +44,13 @@ class StoredImage(Image):
     affine: Floats | None = None
     header: Any = None
 
+    def with_data(self, data: ArrayLike, mask: ArrayLike | None = None) -> Self:
+        """As for an `Image`. Pixels of another shape or dtype lose `bands` and `alpha`."""
+        image = super().with_data(data, mask)
+        if not is_alike(image, self):
+            image.bands = image.alpha = None
+        return image
+
     def mask_value(self, nodata: float) -> None:
         """Leave out the pixels that have this value in any band.
 
@@ -57,6 +65,11 @@ class StoredImage(Image):
             self.nodata = nodata
         if not np.isnan(nodata):
             self._restrict(_has_data(self, stored))
+
+
+def is_alike(image: Image, like: Image) -> bool:
+    """Whether its numbers can be taken to mean what those of `like` do."""
+    return (like.data.shape, like.data.dtype) == (image.data.shape, image.data.dtype)
 
 
 def take_alpha(image: StoredImage, alpha: Array) -> None:

@@ -13,7 +13,7 @@ from fuzzyseg.io import _arrays, _geotiff, _nifti, _picture, _tiff
 from fuzzyseg.io._drafts import drafted
 from fuzzyseg.io._interleave import alpha_of, at_full_depth, interleaved, is_bgr, is_color
 from fuzzyseg.io._paths import TIFF_SUFFIXES
-from fuzzyseg.io._stored import Band, StoredImage, checked_like, georeferenced, marked
+from fuzzyseg.io._stored import Band, StoredImage, checked_like, georeferenced, is_alike, marked
 
 LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy", ".zarr")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -89,7 +89,7 @@ def _narrowest(labels: ArrayLike) -> Array:
 def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> None:
     nodata: float | None = 0 if is_labels else None
     bands = None
-    if not is_labels and isinstance(like, StoredImage) and _is_alike(image, like):
+    if not is_labels and isinstance(like, StoredImage) and is_alike(image, like):
         bands = like.bands
         is_tagged = draft.suffix == ".zarr" or (
             draft.suffix in TIFF_SUFFIXES and georeferenced(like)
@@ -110,11 +110,6 @@ def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> No
         _write_tiff(draft, image, like, nodata, bands)
 
 
-def _is_alike(image: Image, like: Image) -> bool:
-    """Whether its numbers can be taken to mean what those of `like` do."""
-    return (like.data.shape, like.data.dtype) == (image.data.shape, image.data.dtype)
-
-
 def _write_tiff(
     draft: Path, image: Image, like: Image | None, nodata: float | None, bands: list[Band] | None
 ) -> None:
@@ -130,4 +125,4 @@ def _write_tiff(
     if scene is not None:
         _geotiff.georeference(draft, scene, nodata)
     if bands is not None:
-        _geotiff.describe(draft, bands[::-1] if is_bgr(image) else bands)
+        _geotiff.describe(draft, bands[2::-1] + bands[3:] if is_bgr(image) else bands)
