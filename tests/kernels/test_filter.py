@@ -41,7 +41,7 @@ def test_one_step_on_any_shape(kernel, leading, width, channels, radius, holes):
     ("shape", "channels", "radius", "spacing"),
     [
         ((23, 35), 3, 8, None),
-        ((5, 131), 1, 3.5, None),
+        ((5, 131), 1, 3.47, None),  # at 3.5, a centre between two pixels has points on its rim
         ((35, 19), 7, 4.13, (1, 1.5)),
         ((9, 8, 11), 2, 3.1, (2, 1, 1)),
     ],

@@ -1,10 +1,9 @@
 #include "cluster/cells.hpp"
 
-#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <limits>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -25,68 +24,81 @@ struct KeyHash {
   }
 };
 
-// The points of each occupied cell, with the cells in lexicographic order.
+struct Cell {
+  Key key;
+  std::vector<Index> members;
+};
+
 template <class T>
-std::vector<std::vector<Index>> members_by_cell(const PointSet<T>& points, double cell_size) {
-  std::unordered_map<Key, std::vector<Index>, KeyHash> cells;
+std::vector<Cell> cells_among(const PointSet<T>& points, Index begin, Index end, double cell_size) {
+  std::unordered_map<Key, std::vector<Index>, KeyHash> members;
   Key key(points.features());
-  auto latest = cells.end();  // neighbouring pixels mostly share a cell
-  for (Index point = 0; point < points.count(); ++point) {
+  std::vector<Index>* latest = nullptr;  // neighbouring pixels mostly share a cell
+  for (Index point = begin; point < end; ++point) {
+    bool moved = latest == nullptr;
     for (Index f = 0; f < points.features(); ++f) {
-      key[f] = static_cast<std::int64_t>(std::floor(points.at(point, f) / cell_size + 0.5));
+      const auto place =
+          static_cast<std::int64_t>(std::floor(points.at(point, f) / cell_size + 0.5));
+      moved |= place != std::exchange(key[f], place);
     }
-    if (latest == cells.end() || latest->first != key) latest = cells.try_emplace(key).first;
-    latest->second.push_back(point);
+    if (moved) latest = &members[key];
+    latest->push_back(point);
   }
-  std::vector<decltype(&*cells.begin())> sorted;
-  sorted.reserve(cells.size());
-  for (auto& cell : cells) sorted.push_back(&cell);
-  std::ranges::sort(sorted, {}, [](const auto* cell) -> const Key& { return cell->first; });
-  std::vector<std::vector<Index>> members;
-  members.reserve(sorted.size());
-  for (auto* cell : sorted) members.push_back(std::move(cell->second));
-  return members;
+  std::vector<Cell> cells;
+  cells.reserve(members.size());
+  for (auto& [place, list] : members) cells.push_back({place, std::move(list)});
+  return cells;
 }
 
-// A point of the set rather than the mean itself, so that its window is never empty.
+// In lexicographic order. A cell is listed once for each block of points that has some in it.
 template <class T>
-Index nearest_to_mean(const PointSet<T>& points, Index begin, Index end) {
-  std::vector<double> distances2(end - begin);
-  for (Index f = 0; f < points.features(); ++f) {
-    double sum = 0;
-    for (Index point = begin; point < end; ++point) sum += points.at(point, f);
-    const double mean = sum / static_cast<double>(end - begin);
-    for (Index point = begin; point < end; ++point) {
-      distances2[point - begin] += std::pow(points.at(point, f) - mean, 2);
-    }
-  }
-  return begin + (std::ranges::min_element(distances2) - distances2.begin());
+std::vector<Cell> occupied_cells(const PointSet<T>& points, double cell_size,
+                                 const Context& context) {
+  const Blocks blocks{points.count(), 16'384};
+  std::vector<std::vector<Cell>> parts(blocks.number());
+  blocks.run(context, [&](Index block, Index begin, Index end) {
+    parts[block] = cells_among(points, begin, end, cell_size);
+  });
+  std::vector<Cell> cells;
+  for (std::vector<Cell>& part : parts) std::ranges::move(part, std::back_inserter(cells));
+  Index comparisons = 0;
+  std::ranges::stable_sort(cells, [&](const Cell& first, const Cell& second) {
+    check_now_and_then(context, comparisons++);
+    return first.key < second.key;
+  });
+  return cells;
 }
 
 }  // namespace
 
 template <class T>
-Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf)
+Cells<T>::Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf,
+                const Context& context)
     : points_(0, points.features()), tiles_per_leaf_(tiles_per_leaf) {
-  const std::vector<std::vector<Index>> cells = members_by_cell(points, cell_size);
+  const std::vector<Cell> cells = occupied_cells(points, cell_size, context);
   std::vector<Index> order;
   order.reserve(points.count());
-  for (const auto& members : cells) {
-    order.insert(order.end(), members.begin(), members.end());
-    cell_ends_.push_back(std::ssize(order));
+  for (auto cell = cells.begin(); cell != cells.end(); ++cell) {
+    order.insert(order.end(), cell->members.begin(), cell->members.end());
+    if (cell + 1 == cells.end() || cell[1].key != cell->key) starts_.push_back(std::ssize(order));
   }
-  points_ = points.subset(order);
-  find_boxes();
+  points_ = points.subset(order, context);
+  find_boxes(context);
 }
 
 template <class T>
-std::vector<Index> Cells<T>::seeds() const {
-  std::vector<Index> seeds;
-  seeds.reserve(cell_ends_.size());
-  for (Index begin = 0; const Index end : cell_ends_) {
-    seeds.push_back(nearest_to_mean(points_, std::exchange(begin, end), end));
+Index Cells<T>::seed(Index cell) const {
+  const Index begin = starts_[cell], end = starts_[cell + 1];
+  std::vector<double> mean(points_.features());
+  for (Index f = 0; f < points_.features(); ++f) {
+    double sum = 0;
+    for (Index point = begin; point < end; ++point) sum += points_.at(point, f);
+    mean[f] = sum / static_cast<double>(end - begin);
   }
-  return seeds;
+  std::pair<double, Index> nearest{unbounded, begin};
+  for (Index point = begin; point < end; ++point)
+    nearest = std::min(nearest, {points_.distance2(point, mean.data()), point});
+  return nearest.second;
 }
 
 template <class T>
@@ -113,7 +125,7 @@ std::vector<Index> Cells<T>::within(const std::vector<double>& center, double ra
 }
 
 template <class T>
-void Cells<T>::find_boxes() {
+void Cells<T>::find_boxes(const Context& context) {
   const Index features = points_.features();
   while (n_leaves_ * tiles_per_leaf_ < points_.n_tiles()) n_leaves_ *= 2;
   lows_.assign(2 * n_leaves_ * features, std::numeric_limits<double>::infinity());
@@ -123,10 +135,18 @@ void Cells<T>::find_boxes() {
     lows_[at] = std::min(lows_[at], low);
     highs_[at] = std::max(highs_[at], high);
   };
-  for (Index point = 0; point < points_.count(); ++point) {
-    const Index leaf = n_leaves_ + point / (tiles_per_leaf_ * tile_size);
-    for (Index f = 0; f < features; ++f) widen(leaf, f, points_.at(point, f), points_.at(point, f));
-  }
+  Blocks{points_.n_tiles(), 64 * tiles_per_leaf_}.run(context, [&](Index, Index begin, Index end) {
+    for (Index tile = begin; tile < end; ++tile) {
+      const Index length = std::min(tile_size, points_.count() - tile * tile_size);
+      for (Index f = 0; f < features; ++f) {
+        const T* values = points_.tile(tile) + f * tile_size;
+        T low = values[0], high = low;
+        for (Index i = 1; i < length; ++i)
+          low = std::min(low, values[i]), high = std::max(high, values[i]);
+        widen(n_leaves_ + tile / tiles_per_leaf_, f, low, high);
+      }
+    }
+  });
   for (Index node = 2 * n_leaves_ - 1; node > 1; --node) {
     for (Index f = 0; f < features; ++f) {
       widen(node / 2, f, lows_[node * features + f], highs_[node * features + f]);

@@ -11,12 +11,14 @@ namespace fuzzyseg {
 template <class T>
 class Cells {
  public:
-  Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf);
+  Cells(const PointSet<T>& points, double cell_size, Index tiles_per_leaf, const Context& context);
 
   [[nodiscard]] const PointSet<T>& points() const { return points_; }
 
-  // For each cell, the point nearest to its mean.
-  [[nodiscard]] std::vector<Index> seeds() const;
+  [[nodiscard]] Index count() const { return std::ssize(starts_) - 1; }
+
+  // The cell's point that is nearest to its mean. A window on the mean itself could be empty.
+  [[nodiscard]] Index seed(Index cell) const;
 
   [[nodiscard]] std::vector<Index> within(const std::vector<double>& center, double radius) const;
 
@@ -42,10 +44,10 @@ class Cells {
   }
 
  private:
-  void find_boxes();
+  void find_boxes(const Context& context);
 
   PointSet<T> points_;
-  std::vector<Index> cell_ends_;
+  std::vector<Index> starts_{0};  // of each cell among the points, and then their end
   Index tiles_per_leaf_;
   // The boxes of a binary tree over the sorted points. Node i has the children 2i and 2i + 1.
   Index n_leaves_ = 1;

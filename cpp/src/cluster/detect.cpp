@@ -140,7 +140,7 @@ std::vector<GrownShell> find_shells(const PointSet<T>& points, Model model, Rand
   if (spread == 0) return {};
   const double cells_across =
       std::pow(static_cast<double>(points.n_tiles()), 1 / static_cast<double>(points.features()));
-  const Cells<T> cells(points, 2.5 * spread / cells_across, 1);
+  const Cells<T> cells(points, 2.5 * spread / cells_across, 1, context);
   return distinct(Search(cells, model, spread, random).run(context), points.count());
 }
 

@@ -68,7 +68,7 @@ Prototypes start_on_a_sample(const PointSet<T>& points, const Extent& extent,
   const Index sample_size = std::max<Index>(2048, 64 * count);
   if (points.count() > 2 * sample_size) {
     Random random(starts.seed, 0);
-    const PointSet<T> sample = draw_sample(points, extent, sample_size, random);
+    const PointSet<T> sample = draw_sample(points, extent, sample_size, random, context);
     Prototypes start = choose_start(sample, extent, detected, count, starts, context);
     if (start.count() == count) return start;  // a sample can miss a rare value
   }

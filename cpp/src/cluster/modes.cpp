@@ -1,10 +1,7 @@
 // Mean shift on a point set: eq. 5 to 10 of Patel, Yadav and Ambrelli with a flat kernel.
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <map>
-#include <numeric>
 
 #include "cluster/cells.hpp"
 #include "parallel.hpp"
@@ -85,11 +82,10 @@ Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
   const Packed<T> packed = pack(points, context);
   // Outside these bounds, a window holds every point or only identical ones.
   const double radius = std::clamp(bandwidth / packed.frame.unit, 1e-18, 1e9);
-  const Cells<T> cells(packed.points, radius, 8);
-  const std::vector<Index> seeds = cells.seeds();
-  std::vector<Mode> modes(seeds.size());
+  const Cells<T> cells(packed.points, radius, 8, context);
+  std::vector<Mode> modes(cells.count());
   parallel_for(sized_for(context, 4 * std::ssize(modes) * points.count), std::ssize(modes),
-               [&](Index i) { modes[i] = climb(cells, seeds[i], radius, stopping); });
+               [&](Index i) { modes[i] = climb(cells, cells.seed(i), radius, stopping); });
   Fit fit{{}, 0, true};
   for (const Mode& mode : modes) {
     fit.n_iter = std::max(fit.n_iter, mode.n_iter);

@@ -80,13 +80,14 @@ double normalize(PointSet<T>& points, const Context& context) {
   });
   const T size = std::ranges::max(largest);
   require(std::isfinite(size), "points must be finite, and so must their differences");
-  const double unit = power_of_two_near(size);
+  const double unit =
+      power_of_two_near(size > 0 ? std::max(size, std::numeric_limits<T>::min()) : 0);
   blocks.run(context, [&](Index, Index begin, Index end) {
-    const double scale = 1 / unit;
+    const auto scale = static_cast<T>(1 / unit);
     const Index length = points.features() * tile_size;
     for (Index tile = begin; tile < end; ++tile) {
       T* values = points.tile(tile);
-      for (Index i = 0; i < length; ++i) values[i] = static_cast<T>(values[i] * scale);
+      for (Index i = 0; i < length; ++i) values[i] *= scale;
     }
   });
   return unit;
@@ -156,18 +157,11 @@ std::vector<double> PointSet<T>::position(Index point) const {
 template <class T>
 void PointSet<T>::fill(Index to, const Points<T>& points, Index first, Index length,
                        const Frame& frame) {
-  const double scale = 1 / frame.unit;
-  const Index stride = points.point_stride;
   for (const Index end = first + length; first < end;) {
     const Index run = std::min(end - first, tile_size - to % tile_size);
-    for (Index f = 0; f < features_; ++f) {
-      const T* source = points.data + first * stride + f * points.feature_stride;
-      T* target = &at(to, f);
-      const double origin = frame.origin[f];
-      for (Index i = 0; i < run; ++i) {
-        target[i] = static_cast<T>((source[i * stride] - origin) * scale);
-      }
-    }
+    cluster_kernels<T>().fill({points.data + first * points.point_stride, run, features_,
+                               points.point_stride, points.feature_stride},
+                              frame.origin.data(), 1 / frame.unit, &at(to, 0));
     if (points.weights) {
       std::copy_n(points.weights + first, run, &weight(to));
     } else {
@@ -179,11 +173,15 @@ void PointSet<T>::fill(Index to, const Points<T>& points, Index first, Index len
 }
 
 template <class T>
-PointSet<T> PointSet<T>::subset(std::span<const Index> chosen) const {
+PointSet<T> PointSet<T>::subset(std::span<const Index> chosen, const Context& context) const {
   PointSet result(std::ssize(chosen), features_);
-  for (Index i = 0; i < result.count(); ++i) {
-    for (Index f = 0; f <= features_; ++f) result.at(i, f) = at(chosen[i], f);
-  }
+  Blocks{result.count(), 16'384}.run(context, [&](Index, Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const T* from = &at(chosen[i], 0);
+      T* to = &result.at(i, 0);
+      for (Index f = 0; f <= features_; ++f) to[f * tile_size] = from[f * tile_size];
+    }
+  });
   return result;
 }
 
@@ -193,7 +191,9 @@ PointSet<T> pack(const Points<T>& points, const Frame& frame, const Context& con
   const Blocks blocks{points.count, 16'384};
   std::vector<Index> starts(blocks.number() + 1);
   blocks.run(threads, [&](Index block, Index begin, Index end) {
-    for_each_run(points, begin, end, [&](Index, Index length) { starts[block + 1] += length; });
+    Index used = 0;
+    for (Index point = begin; point < end; ++point) used += Index{is_used(points, point)};
+    starts[block + 1] = used;
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 

@@ -51,7 +51,7 @@ class PointSet {
 
   // Sets `length` points, from `to` onwards, to those of `points` from `first` onwards.
   void fill(Index to, const Points<T>& points, Index first, Index length, const Frame& frame);
-  [[nodiscard]] PointSet subset(std::span<const Index> chosen) const;
+  [[nodiscard]] PointSet subset(std::span<const Index> chosen, const Context& context = {1}) const;
 
  private:
   Index count_;

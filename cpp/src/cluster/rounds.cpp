@@ -31,10 +31,10 @@ double largest_move(const Prototypes& from, const Prototypes& to) {
 // Puts each centre that attracted no point on the point furthest from all centres.
 template <class T>
 void revive_empty_centers(const PointSet<T>& points, const std::vector<double>& sums,
-                          Prototypes& centers) {
+                          Prototypes& centers, const Context& context) {
   for (Index k = 0; k < centers.count(); ++k) {
     if (sums[k * sums_per_cluster(centers)] > 0) continue;
-    const Buffer<T> distances2 = nearest_distances2(points, centers);
+    const Buffer<T> distances2 = nearest_distances2(points, centers, context);
     Index furthest = -1;
     T largest = 0;
     for (Index i = 0; i < points.count(); ++i) {
@@ -95,14 +95,17 @@ std::vector<double> sum_clusters(const PointSet<T>& points, const Prototypes& pr
 }
 
 template <class T>
-Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& prototypes) {
+Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& prototypes,
+                             const Context& context) {
   Buffer<T> distances2(points.n_tiles() * tile_size);
-  std::fill_n(distances2.data(), points.n_tiles() * tile_size, std::numeric_limits<T>::max());
   const KernelPrototypes<T> rows(prototypes);
-  auto task = rows.task(points.tile(0), points.n_tiles());
-  for (Index k = 0; k < prototypes.count(); ++k, task.prototypes += task.width) {
-    cluster_kernels<T>().shorten(task, distances2.data(), distances2.data());
-  }
+  Blocks{points.n_tiles(), 256}.run(context, [&](Index, Index begin, Index end) {
+    T* part = &distances2[begin * tile_size];
+    std::fill_n(part, (end - begin) * tile_size, std::numeric_limits<T>::max());
+    auto task = rows.task(points.tile(begin), end - begin);
+    for (Index k = 0; k < prototypes.count(); ++k, task.prototypes += task.width)
+      cluster_kernels<T>().shorten(task, part, part);
+  });
   return distances2;
 }
 
@@ -147,7 +150,7 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
     fit.history.push_back(accepted_sums.back());
     fit.prototypes = step(accepted, accepted_sums, limits);
     if (model.kind == Kind::center && model.noise_distance == unbounded)
-      revive_empty_centers(points, accepted_sums, fit.prototypes);
+      revive_empty_centers(points, accepted_sums, fit.prototypes, context);
     ++fit.n_iter;
     fit.converged =
         stopping.tol > 0 && largest_move(accepted, fit.prototypes) <= stopping.tol * spread;
@@ -155,11 +158,11 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
   return fit;
 }
 
-#define FUZZYSEG_INSTANTIATE(T)                                                    \
-  template std::vector<double> sum_clusters(const PointSet<T>&, const Prototypes&, \
-                                            const Context&);                       \
-  template Buffer<T> nearest_distances2(const PointSet<T>&, const Prototypes&);    \
-  template Extent extent_of(const PointSet<T>&, const Context&);                   \
+#define FUZZYSEG_INSTANTIATE(T)                                                                 \
+  template std::vector<double> sum_clusters(const PointSet<T>&, const Prototypes&,              \
+                                            const Context&);                                    \
+  template Buffer<T> nearest_distances2(const PointSet<T>&, const Prototypes&, const Context&); \
+  template Extent extent_of(const PointSet<T>&, const Context&);                                \
   template Fit run_rounds(const PointSet<T>&, Prototypes, Stopping, double, const Context&);
 FUZZYSEG_INSTANTIATE(float)
 FUZZYSEG_INSTANTIATE(double)

@@ -14,7 +14,8 @@ std::vector<double> sum_clusters(const PointSet<T>& points, const Prototypes& pr
 
 // Each point's squared distance to its nearest prototype, padded to whole tiles.
 template <class T>
-Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& prototypes);
+Buffer<T> nearest_distances2(const PointSet<T>& points, const Prototypes& prototypes,
+                             const Context& context = {1});
 
 struct Extent {
   Prototypes mean;

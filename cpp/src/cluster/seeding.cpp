@@ -14,17 +14,19 @@ namespace {
 template <class T>
 class Lottery {
  public:
-  Lottery(const PointSet<T>& points, const T* costs)
+  Lottery(const PointSet<T>& points, const T* costs, const Context& context)
       : points_(points), costs_(costs), ends_(points.n_tiles()) {
-    double total = 0;
-    for (Index tile = 0; tile < points.n_tiles(); ++tile) {
-      const T* weights = &points.weight(tile * tile_size);
-      T sums[8] = {};
-      for (Index i = 0; i < tile_size; i += 8) {
-        for (Index j = 0; j < 8; ++j) sums[j] += weights[i + j] * costs[tile * tile_size + i + j];
+    Blocks{points.n_tiles(), 1024}.run(context, [&](Index, Index begin, Index end) {
+      for (Index tile = begin; tile < end; ++tile) {
+        const T* weights = &points.weight(tile * tile_size);
+        T sums[8] = {};
+        for (Index i = 0; i < tile_size; i += 8) {
+          for (Index j = 0; j < 8; ++j) sums[j] += weights[i + j] * costs[tile * tile_size + i + j];
+        }
+        ends_[tile] = std::accumulate(sums, sums + 8, 0.0);
       }
-      ends_[tile] = total += std::accumulate(sums, sums + 8, 0.0);
-    }
+    });
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
   }
 
   [[nodiscard]] double total() const { return ends_.back(); }
@@ -53,12 +55,14 @@ class Lottery {
 }  // namespace
 
 template <class T>
-PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size,
-                        Random& random) {
-  const Buffer<T> costs = nearest_distances2(points, extent.mean);
+PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size, Random& random,
+                        const Context& context) {
+  const Buffer<T> costs = nearest_distances2(points, extent.mean, context);
   const auto floor = static_cast<T>(std::max(extent.spread * extent.spread, 1e-20));
-  for (Index i = 0; i < points.n_tiles() * tile_size; ++i) costs[i] += floor;
-  const Lottery<T> lottery(points, costs.data());
+  Blocks{points.n_tiles() * tile_size, 65'536}.run(context, [&](Index, Index begin, Index end) {
+    std::for_each(&costs[begin], costs.data() + end, [=](T& cost) { cost += floor; });
+  });
+  const Lottery<T> lottery(points, costs.data(), context);
   std::vector<Index> chosen(size);
   for (Index i = 0; i < size; ++i) {
     chosen[i] =
@@ -77,8 +81,7 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
   Buffer<T> costs = nearest_distances2(points, seeds), best_costs(padded), trial_costs(padded);
   for (Index i = 0; i < padded; ++i) costs[i] = std::min(costs[i], static_cast<T>(greedy.max_cost));
   while (seeds.count() < greedy.count) {
-    check_cancelled(context);
-    const Lottery<T> lottery(points, costs.data());
+    const Lottery<T> lottery(points, costs.data(), context);
     if (!(lottery.total() > 0)) break;
     double best_total = 0;
     std::vector<double> best;
@@ -124,7 +127,8 @@ Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Ran
 }
 
 #define FUZZYSEG_INSTANTIATE(T)                                                                  \
-  template PointSet<T> draw_sample(const PointSet<T>&, const Extent&, Index, Random&);           \
+  template PointSet<T> draw_sample(const PointSet<T>&, const Extent&, Index, Random&,            \
+                                   const Context&);                                              \
   template Prototypes seed_greedily(const PointSet<T>&, const Greedy&, Random&, const Context&); \
   template Prototypes seed_centers(const PointSet<T>&, Model, Index, Random&, const Context&);
 FUZZYSEG_INSTANTIATE(float)

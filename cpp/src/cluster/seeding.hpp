@@ -12,8 +12,8 @@ namespace fuzzyseg {
 // A weighted sample that stands in for the points (Bachem, Lucic and Krause 2018). Far points are
 // drawn more often, so a small, distant cluster is in it.
 template <class T>
-PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size,
-                        Random& random);
+PointSet<T> draw_sample(const PointSet<T>& points, const Extent& extent, Index size, Random& random,
+                        const Context& context);
 
 struct Greedy {
   Prototypes given;  // to add to

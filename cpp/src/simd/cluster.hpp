@@ -1,6 +1,8 @@
 // Distances, memberships and sums, fused so that a point is read once a round.
 #pragma once
 
+#include <limits>
+
 #include "simd/power.hpp"
 #include "simd/prototypes.hpp"
 
@@ -39,12 +41,12 @@ XSIMD_INLINE Pack<T> noise2(const ClusterTask<T>& task) {
 // Finds the first of the nearest prototypes. With Keep, it leaves every distance in `distances2`.
 template <class Prototype, bool Keep, class T>
 XSIMD_INLINE Nearest<T> find_nearest(const ClusterTask<T>& task, const auto& x,
-                                     Pack<T>* distances2) {
+                                     Packs<T> distances2) {
   Nearest<T> nearest{Prototype::distance2(x, task.prototypes), T(0)};
-  if constexpr (Keep) distances2[0] = nearest.distance2;
+  if constexpr (Keep) distances2.set(0, nearest.distance2);
   for (Index k = 1; k < task.count; ++k) {
     const Pack<T> distance2 = Prototype::distance2(x, task.prototypes + k * task.width);
-    if constexpr (Keep) distances2[k] = distance2;
+    if constexpr (Keep) distances2.set(k, distance2);
     nearest.label = if_less(distance2, nearest.distance2, static_cast<T>(k), nearest.label);
     nearest.distance2 = min(distance2, nearest.distance2);
   }
@@ -65,21 +67,21 @@ struct Shares {
 
 // Replaces each distance by its share, or by share^m if Raised.
 template <bool Raised, class T>
-XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Pack<T>* values,
+XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Packs<T> values,
                                  const Pack<T>& nearest) {
   const auto ratio_of = [&](Index k) {
     return if_equal(values[k], nearest, T(1), nearest / values[k]);
   };
   const auto m = static_cast<T>(task.model.m);
   const bool has_noise = task.model.noise_distance < unbounded;
-  if (has_noise) values[task.count] = noise2(task);
+  if (has_noise) values.set(task.count, noise2(task));
   const Index count = task.count + (has_noise ? 1 : 0);
   Pack<T> total = T(0);
   if (m == 2) {
     for (Index k = 0; k < count; ++k) {
       const Pack<T> share = ratio_of(k);
       total = total + share;
-      values[k] = Raised ? share * share : share;
+      values.set(k, Raised ? share * share : share);
     }
     return {total, T(1) / (total * total)};
   }
@@ -88,9 +90,27 @@ XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Pack<T>* values,
     const Pack<T> ratio = ratio_of(k);
     const Pack<T> share = power(ratio, exponent);
     total = total + share;
-    values[k] = Raised ? share * ratio : share;
+    values.set(k, Raised ? share * ratio : share);
   }
   return {total, power(total, -m)};
+}
+
+// For m = 2, a share is the inverse of the squared distance. That needs no nearest prototype, so
+// the divisions overlap the distances. Leaves each share in `shares`, and returns their total.
+template <class Prototype, class T>
+XSIMD_INLINE Pack<T> invert_distances(const ClusterTask<T>& task, const auto& x, Packs<T> shares) {
+  // No total of such shares overflows or is 0.
+  constexpr T least = 4096 * std::numeric_limits<T>::min(), most = 1 / least;
+  const auto share_of = [](const Pack<T>& distance2) {
+    return T(1) / min(distance2 + least, most);
+  };
+  Pack<T> total = task.model.noise_distance < unbounded ? share_of(noise2(task)) : T(0);
+  for (Index k = 0; k < task.count; ++k) {
+    const Pack<T> share = share_of(Prototype::distance2(x, task.prototypes + k * task.width));
+    shares.set(k, share);
+    total = total + share;
+  }
+  return total;
 }
 
 template <class T>
@@ -124,7 +144,7 @@ XSIMD_INLINE void add_one_by_one(const ClusterTask<T>& task, PointPack<T> x, con
 
 template <class Prototype, class Points, class T>
 void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double* totals) {
-  auto* shares = reinterpret_cast<Pack<T>*>(scratch);
+  const Packs<T> shares{scratch};
   Batch<T>* sums = zeroed(scratch + (task.count + 1) * tile_size, task.count * n_sums);
   Batch<T> objective = T(0);
   const auto m = static_cast<T>(task.model.m);
@@ -145,6 +165,15 @@ void accumulate_with(const ClusterTask<T> task, Index n_sums, T* scratch, double
       }
       add_clusters(
           held, [&](Index k) { return if_equal(nearest.label, static_cast<T>(k), weight, T(0)); });
+    });
+  } else if (m == 2) {
+    for_each_pack(task, [&](PointPack<T> x, Index) {
+      const Points held(x);
+      const Pack<T> scale = T(1) / invert_distances<Prototype>(task, held, shares);
+      const Pack<T> weight = x.weight(), weighted_scale = weight * scale;
+      add_to(objective, weighted_scale);
+      add_clusters(held,
+                   [&](Index k) { return (shares[k] * scale) * (shares[k] * weighted_scale); });
     });
   } else {
     for_each_pack(task, [&](PointPack<T> x, Index) {
@@ -172,7 +201,7 @@ void accumulate(const ClusterTask<T>& task, Index n_sums, T* scratch, double* su
 
 template <class T>
 double assign(const ClusterTask<T>& task, T* scratch, T* labels, T* memberships) {
-  auto* shares = reinterpret_cast<Pack<T>*>(scratch);
+  const Packs<T> shares{scratch};
   const auto m = static_cast<T>(task.model.m);
   Batch<T> objective = T(0);
   for_each_pack(task, [&](PointPack<T> x, Index first) {

@@ -28,6 +28,8 @@ struct ClusterTask {
 
 template <class T>
 struct ClusterKernels {
+  // Writes (value - origin) * scale for each feature of the points, which must fit the tile.
+  void (*fill)(const Points<T>& points, const double* origin, double scale, T* tile);
   // Adds n_sums sums a cluster, and then the objective, to `sums`. The aligned scratch holds
   // (count + 1) * (tile_size + n_sums * max_lanes) values.
   void (*accumulate)(const ClusterTask<T>& task, Index n_sums, T* scratch, double* sums);

@@ -6,6 +6,7 @@
 #include "simd/layers.hpp"
 #include "simd/median.hpp"
 #include "simd/network.hpp"
+#include "simd/packing.hpp"
 
 #define FUZZYSEG_QUOTE(name) #name
 #define FUZZYSEG_NAME(name) FUZZYSEG_QUOTE(name)
@@ -13,7 +14,8 @@
 namespace fuzzyseg::simd::FUZZYSEG_TIER {
 
 template <class T>
-constexpr ClusterKernels<T> cluster_kernels{accumulate<T>, assign<T>, shorten<T>, sum_ball<T>};
+constexpr ClusterKernels<T> cluster_kernels{fill<T>, accumulate<T>, assign<T>, shorten<T>,
+                                            sum_ball<T>};
 
 constinit const Kernels table{
     .tier = FUZZYSEG_NAME(FUZZYSEG_TIER),

@@ -137,8 +137,17 @@ struct Pack {
     sum += (x.a + x.b) + (x.c + x.d);
   }
   XSIMD_INLINE friend void add_to(Batch<T>& sum, const Pack& x, const Pack& y) {
-    sum += fma(x.a, y.a, fma(x.b, y.b, fma(x.c, y.c, x.d * y.d)));
+    sum = fma(x.a, y.a, fma(x.b, y.b, fma(x.c, y.c, fma(x.d, y.d, sum))));
   }
+};
+
+// Packs in aligned scratch memory. GCC would assign a whole one by way of the stack.
+template <class T>
+struct Packs {
+  T* data;
+
+  XSIMD_INLINE Pack<T> operator[](Index k) const { return Pack<T>::load(data + k * Pack<T>::size); }
+  XSIMD_INLINE void set(Index k, const Pack<T>& pack) const { pack.store(data + k * Pack<T>::size); }
 };
 
 }  // namespace fuzzyseg::simd::FUZZYSEG_TIER
