@@ -22,6 +22,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 if(MSVC)
   add_compile_options(/W3 $<$<BOOL:${FUZZYSEG_WERROR}>:/WX>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
 else()
   # Without contraction, a value has the same bits whichever loop computes it.
   add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
@@ -47,12 +48,15 @@ add_library(fuzzyseg STATIC
   cpp/src/dispatch.cpp
   cpp/src/linalg.cpp
   cpp/src/parallel.cpp
+  cpp/src/views.cpp
   cpp/src/cluster/assign.cpp
   cpp/src/cluster/cells.cpp
+  cpp/src/cluster/checks.cpp
   cpp/src/cluster/describe.cpp
   cpp/src/cluster/detect.cpp
   cpp/src/cluster/distinct.cpp
   cpp/src/cluster/fit.cpp
+  cpp/src/cluster/frame.cpp
   cpp/src/cluster/grow.cpp
   cpp/src/cluster/islands.cpp
   cpp/src/cluster/modes.cpp
@@ -75,7 +79,9 @@ add_library(fuzzyseg STATIC
   cpp/src/objects/moments.cpp
   cpp/src/objects/patch.cpp
   cpp/src/objects/proposals.cpp
+  cpp/src/objects/scene.cpp
   cpp/src/objects/split.cpp
+  cpp/src/objects/training.cpp
   cpp/src/regions/absorb.cpp
   cpp/src/regions/cues.cpp
   cpp/src/regions/doubling.cpp

@@ -62,14 +62,14 @@ def memory() -> dict[str, tuple[partial, float]]:
     photo = inputs.mirrored(inputs.cat(), inputs.SIZES["12 MP"])
     image, pixels = fs.Image(photo), photo[..., 0].size
     prepared, raster = prepare(image, "auto", None), raster_of(image)
-    modes = _core.mean_shift_filter(prepared.features, 8, 4, (1, 1, 1), False, 20, 0.1, 0, 1, 0)
-    labels, count = _core.label_modes(modes, 1.6, 50, 0)
+    modes = _core.mean_shift_filter(prepared.features, _core.MeanShiftOptions(8, 4), 0)
+    labels, count = _core.label_regions(modes, 1.6, 50, 0)
     return {
         "Survey": (partial(_core.survey, *raster, 0), 3 * pixels),
         "RGB to CIELAB": (partial(prepared.recipe.apply, *raster, 0), 15 * pixels),
         "CIELAB to RGB": (partial(prepared.image_of, modes), 15 * pixels),
-        "Labelling": (partial(_core.label_modes, modes, 1.6, 0, 0), 16 * pixels),
-        "The same with `min_size`": (partial(_core.label_modes, modes, 1.6, 50, 0), 16 * pixels),
+        "Labelling": (partial(_core.label_regions, modes, 1.6, 0, 0), 16 * pixels),
+        "The same with `min_size`": (partial(_core.label_regions, modes, 1.6, 50, 0), 16 * pixels),
         "Region means": (partial(_core.region_means, modes, labels, count, 0), 16 * pixels),
         "Region graph": (
             partial(_core.region_borders, modes, None, labels, count, (1, 1, 1), 0),

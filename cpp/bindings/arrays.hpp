@@ -1,4 +1,4 @@
-// Checked views of NumPy arrays, and the call that drops the GIL.
+// Checked views of NumPy arrays.
 #pragma once
 
 #include <pybind11/native_enum.h>
@@ -7,19 +7,14 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <functional>
-#include <limits>
 #include <optional>
 #include <span>
-#include <thread>
 #include <tuple>
 #include <vector>
 
-#include "fuzzyseg/context.hpp"
 #include "fuzzyseg/network.hpp"
 #include "fuzzyseg/views.hpp"
+#include "gil.hpp"
 
 namespace fuzzyseg::bindings {
 
@@ -54,9 +49,7 @@ inline Index stride_of(const py::array& array, Index axis) {
 // The grid of three axes of an array, from `first` onwards.
 inline Grid grid_of(const py::array& array, Index ndim, Index first = 0) {
   check(array.ndim() == ndim && array.size() > 0, "an image is empty or has the wrong rank");
-  const Grid grid{array.shape(first), array.shape(first + 1), array.shape(first + 2)};
-  check(grid.size() < std::numeric_limits<Label>::max(), "an image has too many pixels");
-  return grid;
+  return checked({array.shape(first), array.shape(first + 1), array.shape(first + 2)});
 }
 
 inline Planes<const float> planes_of(const Dense<float>& array) {
@@ -101,41 +94,6 @@ auto with_dtype(const py::array& array, const Function& function) {
     return with_dtype<Types...>(array, function);
   } else {
     throw py::type_error("the array's dtype is not supported");
-  }
-}
-
-// True once a signal's handler has raised, as that of Ctrl-C does. It is called without the GIL.
-class SignalWatch {
- public:
-  bool operator()() {
-    if (!raised_ && std::this_thread::get_id() == caller_ && Clock::now() >= next_look_) {
-      const py::gil_scoped_acquire gil;
-      raised_ = PyErr_CheckSignals() != 0;
-      next_look_ = Clock::now() + interval;
-    }
-    return raised_;
-  }
-  [[nodiscard]] bool raised() const { return raised_; }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds interval{50};
-
-  std::thread::id caller_ = std::this_thread::get_id();
-  Clock::time_point next_look_ = Clock::now() + interval;
-  std::atomic<bool> raised_ = false;
-};
-
-// Returns kernel(context), run without the GIL. A signal cancels it.
-template <class Kernel>
-auto run(int n_threads, const Kernel& kernel) {
-  SignalWatch signals;
-  try {
-    const py::gil_scoped_release no_gil;
-    return kernel(Context{n_threads, std::ref(signals)});
-  } catch (...) {
-    if (signals.raised()) throw py::error_already_set();
-    throw;
   }
 }
 

@@ -15,9 +15,7 @@ namespace fuzzyseg::bindings {
 namespace {
 
 int fail(PyObject* kind, const char* message) {
-  const PyGILState_STATE gil = PyGILState_Ensure();
-  PyErr_SetString(kind, message);
-  PyGILState_Release(gil);
+  with_gil([&] { PyErr_SetString(kind, message); });
   return -1;
 }
 
@@ -64,7 +62,6 @@ int cluster(const T* data, Index count, Index features, int n_clusters,
     constexpr std::array kinds{Kind::center, Kind::geometric_ring, Kind::geometric_ellipse};
     check(options->shape >= 0 && options->shape < std::ssize(kinds), "the shape is unknown");
     check(count > 0 && features > 0 && n_clusters > 0, "the counts must be at least 1");
-    check(options->m > 1 || memberships == nullptr, "hard clusters have no memberships");
     check(std::all_of(data, data + count * features, [](T value) { return std::isfinite(value); }),
           "points must be finite");
     const Points<T> points{data, count, features, features, 1};
@@ -91,10 +88,8 @@ int cluster(const T* data, Index count, Index features, int n_clusters,
 }
 
 Planes<const float> view_of(const fuzzyseg_planes& image) {
-  const Grid grid{image.depth, image.height, image.width};
-  check(std::min({image.channels, grid.depth, grid.height, grid.width}) > 0, "an image is empty");
-  check(grid.size() < std::numeric_limits<Label>::max(), "an image has too many pixels");
-  return {image.data, grid, image.channels};
+  check(image.channels > 0, "an image needs a channel");
+  return {image.data, checked({image.depth, image.height, image.width}), image.channels};
 }
 
 int filter(const fuzzyseg_planes* image, const fuzzyseg_shift_options* given, float* modes) {

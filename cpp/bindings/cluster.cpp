@@ -71,7 +71,6 @@ py::tuple fit_points_from(const py::array& table, const Weights& weights, const 
 
 py::tuple assign_points(const py::array& table, const Weights& weights, const ModelTuple& model,
                         const Dense<double>& rows, bool with_memberships, int n_threads) {
-  check(model_of(model).m > 1 || !with_memberships, "hard clusters have no memberships");
   return with_points(table, weights, [&]<class T>(const Points<T>& points) -> py::tuple {
     const Prototypes prototypes = prototypes_of(model_of(model), points.features, rows);
     Dense<Label> labels(points.count);
@@ -110,7 +109,6 @@ py::tuple describe(const py::array& table, const ModelTuple& model, const Dense<
 }
 
 py::tuple counted(const Dense<float>& values, Index limit, int n_threads) {
-  check(limit >= 0 && limit <= 1 << 20, "the limit must be from 0 to 2^20");
   std::vector<float> distinct, counts;
   for (const auto [value, count] : run(n_threads, [&](const Context& context) {
          return count_values(span_of(values), limit, context);

@@ -47,15 +47,12 @@ void features_to_image(const Dense<float>& features, const Recipe& recipe,
   });
 }
 
-Dense<float> filter_features(const Dense<float>& features, double spatial_radius,
-                             double range_radius, const Spacing& spacing, bool gaussian,
-                             int max_iter, double tol, int samples, int step, int n_threads) {
+Dense<float> filter_features(const Dense<float>& features, const MeanShiftOptions& options,
+                             int n_threads) {
   const Planes<const float> planes = planes_of(features);
-  const Grid grid = thinned(planes.grid, step);
+  const Grid grid = thinned(planes.grid, options.step);
   Dense<float> modes = new_planes(grid, planes.channels);
   const Planes<float> out{modes.mutable_data(), grid, planes.channels};
-  const MeanShiftOptions options{spatial_radius, range_radius, spacing, gaussian,
-                                 max_iter,       tol,          samples, step};
   run(n_threads, [&](const Context& context) { mean_shift_filter(planes, options, out, context); });
   return modes;
 }
@@ -71,6 +68,13 @@ void bind_image(py::module_& module) {
   py::class_<Recipe>(module, "Recipe", py::is_final())
       .def(py::init<std::vector<Index>, ColorSpace, double, std::vector<double>,
                     std::vector<double>>());
+  const MeanShiftOptions usual;
+  py::class_<MeanShiftOptions>(module, "MeanShiftOptions", py::is_final())
+      .def(py::init<double, double, Spacing, bool, int, double, int, int>(),
+           py::arg("spatial_radius"), py::arg("range_radius"), py::arg("spacing") = usual.spacing,
+           py::arg("gaussian") = usual.gaussian, py::arg("max_iter") = usual.max_iter,
+           py::arg("tol") = usual.tol, py::arg("samples") = usual.samples,
+           py::arg("step") = usual.step);
   module.attr("max_picture_radius") = max_picture_radius;
   module.attr("max_volume_radius") = max_volume_radius;
   module.attr("travel_radii") = travel_radii;

@@ -9,8 +9,6 @@ using SceneArrays = std::tuple<Dense<Label>, Label, Spacing, std::optional<Dense
 
 Scene scene_of(const SceneArrays& arrays) {
   const auto& [clumps, count, spacing, image] = arrays;
-  check(std::ranges::all_of(spacing, [](double size) { return size >= 1 && size <= 1e6; }),
-        "spacing must be from 1 to a million");
   return {clumps.data(), count, grid_of(clumps, 3), spacing,
           image ? planes_of(*image) : Planes<const float>{}};
 }
@@ -19,7 +17,6 @@ py::tuple split(const SceneArrays& arrays, const Layers& layers, Index n_objects
                 Index min_size, int n_threads) {
   const Scene scene = scene_of(arrays);
   const Network network = network_of(layers);
-  check(threshold >= 0, "threshold must be 0 or more");
   Dense<Label> labels = new_labels(scene.grid);
   Label* out = labels.mutable_data();
   const std::vector<Seam> seams = run(n_threads, [&](const Context& context) {

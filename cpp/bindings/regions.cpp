@@ -97,7 +97,7 @@ Dense<double> fiedler(const Dense<Label>& first, const Dense<Label>& second,
 
 void bind_regions(py::module_& module) {
   module.def("label_pieces", &pieces);
-  module.def("label_modes", &regions_of_modes);
+  module.def("label_regions", &regions_of_modes);
   module.def("label_samples", &regions_of_samples);
   module.def("relabel", &relabelled);
   module.def("region_means", &means);

@@ -1,6 +1,7 @@
 #include "fuzzyseg/resample.hpp"
 
 #include "arrays.hpp"
+#include "fuzzyseg/outlines.hpp"
 
 namespace fuzzyseg::bindings {
 namespace {
@@ -29,7 +30,6 @@ Dense<Label> smoothed(const Dense<float>& features, const Dense<Label>& labels, 
                       double tolerance, int n_threads) {
   const Planes<const float> planes = planes_of(features);
   const Label* data = labels_for(planes, labels);
-  check(std::ranges::max(span_of(labels)) < 1 << 23, "there are too many labels to smooth");
   Dense<Label> result = new_labels(planes.grid);
   Label* out = result.mutable_data();
   run(n_threads, [&](const Context& context) {

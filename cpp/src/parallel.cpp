@@ -16,6 +16,9 @@
 namespace fuzzyseg {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
 #if defined(_OPENMP) && defined(__linux__)
 // The kernel's own record, since the fork may have come before this library was loaded.
 bool forked_without_exec() {
@@ -67,6 +70,91 @@ void keep_watch(const Context& context, const std::atomic<int>& working) {
   }
 }
 
+// The tasks of one parallel_for, which threads take in turn.
+class Tasks {
+ public:
+  Tasks(const Context& context, Index count, const std::function<void(Index)>& task)
+      : context_(context), count_(count), task_(task) {}
+
+  // Runs tasks on this thread for about this long. Returns whether any are left.
+  bool run_alone(Clock::duration limit) {
+    for (const auto start = Clock::now(); next_ < count_ && Clock::now() - start < limit;) {
+      check_cancelled(context_);
+      task_(next_++);
+    }
+    return next_ < count_;
+  }
+
+  // Runs the rest. Returns the time that was lost beyond the busiest thread's work.
+  Clock::duration run_together(int n_threads) {
+    const auto start = Clock::now();
+    const std::thread::id caller = std::this_thread::get_id();
+    run_team(n_threads, [&]() noexcept {
+      work();
+      if (std::this_thread::get_id() == caller) catching([&] { keep_watch(context_, working_); });
+    });
+    if (failure_) std::rethrow_exception(failure_);
+    return Clock::now() - start - longest_.load();
+  }
+
+ private:
+  template <class Action>
+  void catching(const Action& action) noexcept {
+    try {
+      action();
+    } catch (...) {
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
+    }
+  }
+
+  void work() noexcept {
+    ++working_;
+    const auto start = Clock::now();
+    catching([&] {
+      for (Index index = next_++; index < count_ && !failed_; index = next_++) {
+        check_cancelled(context_);
+        task_(index);
+      }
+    });
+    const Clock::duration own = Clock::now() - start;
+    for (auto seen = longest_.load(); own > seen && !longest_.compare_exchange_weak(seen, own);) {
+    }
+    --working_;
+  }
+
+  const Context& context_;
+  Index count_;
+  const std::function<void(Index)>& task_;
+  std::atomic<Index> next_ = 0;
+  std::atomic<int> working_ = 0;
+  std::atomic<Clock::duration> longest_{};
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
+};
+
+// If other programs keep the cores busy, a team waits whole time slices for its members, and a fit
+// of many short rounds takes ten times as long as on one thread. So for a while after such a stall,
+// a caller works alone for as long as the stall took before it starts a team.
+class Stalls {
+ public:
+  [[nodiscard]] Clock::duration head_start() const {
+    return Clock::now() < until_ ? latest_ : Clock::duration::zero();
+  }
+
+  void note(Clock::duration lost) {
+    if (lost < 1ms) return;
+    // One stall may be chance. Another soon after it doubles the while.
+    const auto now = Clock::now();
+    spell_ = now < until_ + 20ms ? std::min<Clock::duration>(2 * spell_, 128ms) : 4ms;
+    latest_ = std::min<Clock::duration>(lost, 20ms);
+    until_ = now + spell_;
+  }
+
+ private:
+  Clock::duration latest_{}, spell_{};
+  Clock::time_point until_;
+};
+
 }  // namespace
 
 void check_cancelled(const Context& context) {
@@ -74,34 +162,19 @@ void check_cancelled(const Context& context) {
 }
 
 void parallel_for(const Context& context, Index count, const std::function<void(Index)>& task) {
-  std::atomic<Index> next = 0;
-  std::atomic<int> working = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure;
-  const auto catching = [&](const auto& action) noexcept {
-    try {
-      action();
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  };
-  const std::thread::id caller = std::this_thread::get_id();
-  const auto work = [&]() noexcept {
-    ++working;
-    catching([&] {
-      for (Index index = next++; index < count && !failed; index = next++) {
-        check_cancelled(context);
-        task(index);
-      }
-    });
-    --working;
-    if (std::this_thread::get_id() == caller) catching([&] { keep_watch(context, working); });
-  };
   int n_threads = count > 1 ? context.n_threads : 1;
   if (n_threads <= 0) n_threads = default_threads();
+  if (n_threads == 1) {
+    for (Index index = 0; index < count; ++index) {
+      check_cancelled(context);
+      task(index);
+    }
+    return;
+  }
+  thread_local Stalls stalls;
+  Tasks tasks(context, count, task);
   // Even for few tasks the team keeps its size, or libgomp would end and restart its threads.
-  n_threads > 1 ? run_team(n_threads, work) : work();
-  if (failure) std::rethrow_exception(failure);
+  if (tasks.run_alone(stalls.head_start())) stalls.note(tasks.run_together(n_threads));
 }
 
 }  // namespace fuzzyseg

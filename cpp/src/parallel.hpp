@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
+#include <vector>
 
 #include "fuzzyseg/context.hpp"
 #include "fuzzyseg/views.hpp"
@@ -47,7 +49,22 @@ struct Blocks {
   }
 };
 
+// For sums over a grid's regions. Each block has its own, so many regions get few blocks.
+inline Index blocks_for_regions(Index pixels, Label regions) {
+  return std::clamp<Index>(pixels / (8 * Index{regions} + 32'768), 1, 8);
+}
+
+// Adds the blocks' sums in order.
+template <class T>
+std::vector<T> total_of(std::vector<std::vector<T>> parts) {
+  for (const std::vector<T>& part : std::span(parts).subspan(1))
+    std::ranges::transform(parts[0], part, parts[0].begin(), std::plus{});
+  return std::move(parts[0]);
+}
+
 // Whole rows, about 32,768 pixels a block.
-inline Blocks row_blocks(const Grid& grid) { return {grid.rows(), divide_up(32'768, grid.width)}; }
+inline Blocks row_blocks(const Grid& grid) {
+  return {checked(grid).rows(), divide_up(32'768, grid.width)};
+}
 
 }  // namespace fuzzyseg

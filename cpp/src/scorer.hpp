@@ -27,7 +27,8 @@ class Scorer {
       require(width > 0 && width % 8 == 0 && width <= simd::max_units, "a layer has a bad width");
       n_weights += width * (std::exchange(n_inputs, width) + 1);
     }
-    require(std::ssize(network.weights) == n_weights + n_inputs + 1, "the network lacks weights");
+    require(std::ssize(network.weights) == n_weights + n_inputs + 1,
+            "the weights do not fit the layers");
     std::fill_n(cues_.data(), n_cues * batch, 0.0F);
   }
 

@@ -81,6 +81,20 @@ class ColorSpace(Enum):
 class _BoundType(type): ...
 
 @final
+class MeanShiftOptions:
+    def __init__(
+        self,
+        spatial_radius: float,
+        range_radius: float,
+        spacing: Sequence[float] = ...,
+        gaussian: bool = ...,
+        max_iter: int = ...,
+        tol: float = ...,
+        samples: int = ...,
+        step: int = ...,
+    ) -> None: ...
+
+@final
 class Recipe(metaclass=_BoundType):
     def __init__(
         self,
@@ -104,24 +118,12 @@ def from_features(
     n_threads: int,
     /,
 ) -> None: ...
-def mean_shift_filter(
-    features: Floats,
-    spatial_radius: float,
-    range_radius: float,
-    spacing: Sequence[float],
-    gaussian: bool,
-    max_iter: int,
-    tol: float,
-    samples: int,
-    step: int,
-    n_threads: int,
-    /,
-) -> Floats: ...
+def mean_shift_filter(features: Floats, options: MeanShiftOptions, n_threads: int, /) -> Floats: ...
 def label_samples(
     features: Floats, modes: Floats, tolerance: float, min_size: int, n_threads: int, /
 ) -> tuple[Labels, int]: ...
 def label_pieces(values: Array, diagonal: bool, n_threads: int, /) -> tuple[Labels, int]: ...
-def label_modes(
+def label_regions(
     modes: Floats, tolerance: float, min_size: int, n_threads: int, /
 ) -> tuple[Labels, int]: ...
 def label_tile(

@@ -35,7 +35,7 @@ def test_joining_and_absorbing(shape, channels, min_size):
     rng = np.random.default_rng(min_size)
     modes = rng.integers(0, 5, (*shape, channels)).astype(float)  # many ties
     modes[rng.random(shape) < 0.15] = np.nan
-    labels, count = _core.label_modes(planes(modes), 1.2, min_size, 0)
+    labels, count = _core.label_regions(planes(modes), 1.2, min_size, 0)
     assert_array_equal(labels, twins.label_modes(modes, 1.2, min_size))
     assert count == labels.max()
 

@@ -34,6 +34,9 @@ struct Prototypes {
   [[nodiscard]] Index count() const { return std::ssize(values) / width(); }
   [[nodiscard]] double* row(Index cluster) { return values.data() + cluster * width(); }
   [[nodiscard]] const double* row(Index cluster) const { return values.data() + cluster * width(); }
+  [[nodiscard]] Prototypes only(Index cluster) const {
+    return {model, features, {row(cluster), row(cluster + 1)}};
+  }
 };
 
 struct Stopping {

@@ -19,7 +19,7 @@ struct EdgeList {
 };
 
 struct NcutOptions {
-  Index max_segments = std::numeric_limits<Index>::max();
+  Index max_segments = (std::numeric_limits<Index>::max)();   // windows.h has a macro max
   double max_cost = std::numeric_limits<double>::infinity();  // no cut has a higher Ncut value
 };
 

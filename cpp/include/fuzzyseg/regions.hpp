@@ -23,7 +23,7 @@ Label label_modes(const Planes<const float>& modes, double tolerance, Label* lab
 Label absorb_small_regions(const Planes<const float>& modes, Index min_size, Label count,
                            Label* labels, const Context& context);
 
-// label_modes and then absorb_small_regions. A tolerance of 0.4 range radii suits mean shift.
+// label_modes and then absorb_small_regions. Mean shift takes 0.41 range radii.
 Label label_regions(const Planes<const float>& modes, double tolerance, Index min_size,
                     Label* labels, const Context& context);
 

@@ -1,4 +1,4 @@
-// Images and labels on another grid that covers the same area.
+// Images on another grid that covers the same area.
 #pragma once
 
 #include "fuzzyseg/context.hpp"
@@ -10,18 +10,5 @@ namespace fuzzyseg {
 // NaN pixels are left out, and the result is NaN only where they are all there is.
 void resample(const Planes<const float>& source, const Planes<float>& target,
               const Context& context);
-
-// Gives each fine pixel that has data the label that most of the coarse pixels around it have,
-// counting those that are near it and like it the most. Colours `tolerance` apart count a quarter.
-void enlarge_labels(const Planes<const float>& coarse, const Label* coarse_labels,
-                    const Planes<const float>& fine, double tolerance, Label* labels,
-                    const Context& context);
-
-// Replaces each label by the median of those within `radius` pixels, weighted by likeness as above.
-// Whatever range of labels holds most of the weight holds the median. So if labels are in the
-// order of a tree's leaves, this straightens the outlines at every level of the tree at once.
-// Labels are below 2^23, and pixels without data get 0.
-void smooth_labels(const Planes<const float>& features, const Label* labels, double radius,
-                   double tolerance, Label* smoothed, const Context& context);
 
 }  // namespace fuzzyseg

@@ -21,6 +21,9 @@ struct Grid {
   bool operator==(const Grid&) const = default;
 };
 
+// Throws std::invalid_argument if it is empty or too large.
+Grid checked(const Grid& grid);
+
 // The size of a pixel along depth, height and width.
 using Spacing = std::array<double, 3>;
 

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cluster/checks.hpp"
 #include "cluster/point_set.hpp"
 #include "parallel.hpp"
+#include "require.hpp"
 
 namespace fuzzyseg {
 
@@ -11,6 +13,7 @@ template <class T>
 double assign(const Points<T>& points, const Prototypes& prototypes, Label* labels, T* memberships,
               const Context& context) {
   check_prototypes(prototypes, points.features);
+  require(prototypes.model.m > 1 || memberships == nullptr, "hard clusters have no memberships");
   const Frame frame = frame_of(prototypes);
   const KernelPrototypes<T> rows(frame.enter(prototypes));
   const Index count = prototypes.count();

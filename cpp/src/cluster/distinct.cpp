@@ -6,6 +6,7 @@
 
 #include "fuzzyseg/cluster.hpp"
 #include "parallel.hpp"
+#include "require.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -44,6 +45,7 @@ class Tally {
 
 std::vector<CountedValue> count_values(std::span<const float> values, Index limit,
                                        const Context& context) {
+  require(limit >= 0 && limit <= 1 << 20, "the limit must be from 0 to 2^20");
   const Blocks blocks{std::ssize(values), std::max<Index>(1 << 20, 64 * limit)};
   std::vector<std::vector<CountedValue>> parts(blocks.number());
   std::atomic<bool> too_many = false;

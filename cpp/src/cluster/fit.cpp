@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cluster/checks.hpp"
 #include "cluster/detect.hpp"
 #include "cluster/rounds.hpp"
 #include "cluster/seeding.hpp"
@@ -96,9 +97,7 @@ double noise_distance_from(const PointSet<T>& all, const Prototypes& prototypes)
   const Buffer<T> nearest2 = nearest_distances2(points, prototypes);
   double widest2 = 1e-18;
   for (Index k = 0; k < prototypes.count(); ++k) {
-    const Buffer<T> own2 = nearest_distances2(
-        points,
-        {prototypes.model, prototypes.features, {prototypes.row(k), prototypes.row(k + 1)}});
+    const Buffer<T> own2 = nearest_distances2(points, prototypes.only(k));
     std::vector<std::pair<double, double>> members;
     for (Index i = 0; i < points.count(); ++i) {
       if (own2[i] == nearest2[i] && own2[i] > 0) members.emplace_back(own2[i], points.weight(i));
@@ -154,6 +153,7 @@ template <class T>
 Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, Stopping stopping,
         const Context& context) {
   check_model(model, points.features);
+  check_stopping(stopping);
   const bool shells = is_shell(model.kind);
   require((n_clusters >= 1 || (shells && n_clusters == automatic)) && starts.n_init >= 1,
           "n_clusters and n_init must be at least 1");
@@ -188,6 +188,7 @@ Fit fit(const Points<T>& points, Model model, Index n_clusters, Starts starts, S
 template <class T>
 Fit fit_from(const Points<T>& points, Prototypes start, Stopping stopping, const Context& context) {
   check_prototypes(start, points.features);
+  check_stopping(stopping);
   const Packed<T> packed = pack(points, context);
   if (packed.points.count() == 0) return {std::move(start), 0, true};
   return finish(packed, packed.frame.enter(std::move(start)), stopping,

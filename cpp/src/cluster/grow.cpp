@@ -37,15 +37,20 @@ struct Band {
 };
 
 // Distances are counted in steps of a factor of root 2: the exponents of their squares.
+constexpr Index n_steps = 256;
+constexpr Index last_step = 139;  // 64 units, beyond which a frame has no points
+
 Index step_of(double square) {
-  return std::bit_cast<std::uint32_t>(static_cast<float>(square)) >> 23 & 255;
+  return std::bit_cast<std::uint32_t>(static_cast<float>(square)) >> 23 & (n_steps - 1);
 }
 double distance_at(Index step) {
-  return std::ldexp(step % 2 == 0 ? std::numbers::sqrt2 / 2 : 1, static_cast<int>(step / 2 - 63));
+  constexpr Index half_bias = 63;
+  return std::ldexp(step % 2 == 0 ? std::numbers::sqrt2 / 2 : 1,
+                    static_cast<int>(step / 2 - half_bias));
 }
 
 // The points under each step, inside the shell and outside it.
-using Counts = std::array<std::array<int, 257>, 2>;
+using Counts = std::array<std::array<int, n_steps + 1>, 2>;
 
 double log_likelihood_ratio(double in_band, double in_flank, double band_area, double flank_area) {
   const double expected = band_area / (band_area + flank_area),
@@ -90,7 +95,8 @@ Counts count_by_step(const PointSet<T>& points, const T* distances2, const Spher
   for (Index i = 0; i < points.count(); ++i) {
     ++counts[encloses(shape, points, i) ? 0 : 1][step_of(distances2[i]) + 1];
   }
-  for (auto& side : counts) std::partial_sum(side.begin(), side.begin() + 140, side.begin());
+  for (auto& side : counts)
+    std::partial_sum(side.begin(), side.begin() + last_step + 1, side.begin());
   return counts;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cluster/cells.hpp"
+#include "cluster/checks.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 
@@ -24,13 +25,15 @@ double distance2(const std::vector<double>& first, const std::vector<double>& se
 }
 
 template <class T>
-Mode climb(const Cells<T>& cells, Index seed, double bandwidth, Stopping stopping) {
+Mode climb(const Cells<T>& cells, Index seed, double bandwidth, Stopping stopping,
+           const Context& context) {
   const PointSet<T>& points = cells.points();
   Mode mode{points.position(seed)};
   const Buffer<T> scratch((points.features() + 1) * simd::max_lanes);
   std::vector<T> center(points.features());
   std::vector<double> sums(points.features() + 1);
   while (mode.n_iter < stopping.max_iter && !mode.converged) {
+    check_cancelled(context);
     std::ranges::transform(mode.position, center.begin(),
                            [](double x) { return static_cast<T>(x); });
     std::ranges::fill(sums, 0);
@@ -54,11 +57,13 @@ Mode climb(const Cells<T>& cells, Index seed, double bandwidth, Stopping stoppin
 }
 
 // Keeps each mode that has no denser one within the bandwidth.
-Prototypes distinct_modes(std::vector<Mode> modes, Index features, double bandwidth) {
+Prototypes distinct_modes(std::vector<Mode> modes, Index features, double bandwidth,
+                          const Context& context) {
   std::ranges::stable_sort(modes, std::greater{}, &Mode::weight);
   Prototypes centers{{Kind::center, 1}, features, {}};
   std::multimap<double, const Mode*> kept;  // by first feature
   for (const Mode& mode : modes) {
+    check_cancelled(context);
     const auto is_near = [&](const auto& other) {
       return distance2(mode.position, other.second->position) <= bandwidth * bandwidth;
     };
@@ -78,6 +83,7 @@ template <class T>
 Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
                const Context& context) {
   check_model({}, points.features);
+  check_stopping(stopping);
   require(bandwidth > 0, "bandwidth must be positive");
   const Packed<T> packed = pack(points, context);
   // Outside these bounds, a window holds every point or only identical ones.
@@ -85,13 +91,14 @@ Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
   const Cells<T> cells(packed.points, radius, 8, context);
   std::vector<Mode> modes(cells.count());
   parallel_for(sized_for(context, 4 * std::ssize(modes) * points.count), std::ssize(modes),
-               [&](Index i) { modes[i] = climb(cells, cells.seed(i), radius, stopping); });
+               [&](Index i) { modes[i] = climb(cells, cells.seed(i), radius, stopping, context); });
   Fit fit{{}, 0, true};
   for (const Mode& mode : modes) {
     fit.n_iter = std::max(fit.n_iter, mode.n_iter);
     fit.converged = fit.converged && mode.converged;
   }
-  fit.prototypes = packed.frame.leave(distinct_modes(std::move(modes), points.features, radius));
+  fit.prototypes =
+      packed.frame.leave(distinct_modes(std::move(modes), points.features, radius, context));
   return fit;
 }
 

@@ -11,21 +11,6 @@
 namespace fuzzyseg {
 namespace {
 
-double power_of_two_near(double size) {
-  return size > 0 ? std::ldexp(1.0, std::clamp(std::ilogb(size), -1000, 1000)) : 1;
-}
-
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
-template <class T>
-bool is_used(const Points<T>& points, Index point) {
-  return !std::isnan(points.at(point, 0)) && (!points.weights || points.weights[point] > 0);
-}
-
 // Calls function(first, length) for each run of used points in [begin, end).
 template <class T, class Function>
 void for_each_run(const Points<T>& points, Index begin, Index end, const Function& function) {
@@ -37,36 +22,22 @@ void for_each_run(const Points<T>& points, Index begin, Index end, const Functio
   }
 }
 
-// The median of a few points: a mean could be dragged far from all the points but one.
-template <class T>
-std::vector<double> typical_point(const Points<T>& points) {
-  std::vector<Index> sample;
-  const Index step = divide_up(points.count, 15);
-  for (Index point = 0; point < points.count; ++point) {
-    if (!is_used(points, point)) continue;
-    sample.push_back(point);
-    point += step - 1;
-  }
-  std::vector<double> typical(points.features);
-  std::vector<double> values(sample.size());
-  for (Index f = 0; f < points.features && !sample.empty(); ++f) {
-    std::ranges::transform(sample, values.begin(),
-                           [&](Index point) { return points.at(point, f); });
-    typical[f] = median(values);
-  }
-  return typical;
-}
-
-// The largest magnitude among the features of some whole tiles.
+// The largest magnitude among the features of some whole tiles. Their weights must be finite too.
 template <class T>
 T largest_value(const PointSet<T>& points, Index first_tile, Index last_tile) {
-  T largest[tile_size] = {};
+  T largest[tile_size] = {}, zeros[tile_size] = {};
   for (Index tile = first_tile; tile < last_tile; ++tile) {
-    for (Index f = 0; f < points.features(); ++f) {
-      const T* values = points.tile(tile) + f * tile_size;
-      for (Index i = 0; i < tile_size; ++i) largest[i] = std::max(largest[i], std::abs(values[i]));
+    const T* values = points.tile(tile);
+    for (Index f = 0; f < points.features(); ++f, values += tile_size) {
+      for (Index i = 0; i < tile_size; ++i) {
+        largest[i] = std::max(largest[i], std::abs(values[i]));
+        zeros[i] *= values[i];
+      }
     }
+    for (Index i = 0; i < tile_size; ++i) zeros[i] *= values[i];
   }
+  require(std::ranges::count(zeros, T(0)) == tile_size,
+          "points must be finite, and so must their differences and weights");
   return std::ranges::max(largest);
 }
 
@@ -79,7 +50,6 @@ double normalize(PointSet<T>& points, const Context& context) {
     largest[block] = largest_value(points, begin, end);
   });
   const T size = std::ranges::max(largest);
-  require(std::isfinite(size), "points must be finite, and so must their differences");
   const double unit =
       power_of_two_near(size > 0 ? std::max(size, std::numeric_limits<T>::min()) : 0);
   blocks.run(context, [&](Index, Index begin, Index end) {
@@ -93,52 +63,7 @@ double normalize(PointSet<T>& points, const Context& context) {
   return unit;
 }
 
-// Calls function(value, its origin) for each number of each prototype. A length's origin is 0.
-template <class Function>
-Prototypes transformed(Prototypes prototypes, const std::vector<double>& origin,
-                       Function function) {
-  Model& model = prototypes.model;
-  for (double* length : {&model.noise_distance, &model.min_size, &model.max_size}) {
-    *length = function(*length, 0);
-  }
-  const Index n_coordinates = prototypes.positions() * prototypes.features;
-  for (Index k = 0; k < prototypes.count(); ++k) {
-    double* row = prototypes.row(k);
-    for (Index i = 0; i < prototypes.measures(); ++i) {
-      row[i] = function(row[i], i < n_coordinates ? origin[i % prototypes.features] : 0);
-    }
-  }
-  return prototypes;
-}
-
 }  // namespace
-
-Prototypes Frame::enter(Prototypes prototypes) const {
-  return transformed(std::move(prototypes), origin,
-                     [&](double value, double start) { return (value - start) / unit; });
-}
-
-Prototypes Frame::leave(Prototypes prototypes) const {
-  return transformed(std::move(prototypes), origin,
-                     [&](double value, double start) { return value * unit + start; });
-}
-
-Frame frame_of(const Prototypes& prototypes) {
-  const Points<double> first_positions{prototypes.values.data(), prototypes.count(),
-                                       prototypes.features, prototypes.width(), 1};
-  Frame frame{typical_point(first_positions)};
-  double size = 0;
-  const Prototypes centered = frame.enter(prototypes);
-  for (Index k = 0; k < prototypes.count(); ++k) {
-    for (Index i = 0; i < prototypes.measures(); ++i)
-      size = std::max(size, std::abs(centered.row(k)[i]));
-  }
-  if (size == 0) {
-    for (const double value : frame.origin) size = std::max(size, std::abs(value));
-  }
-  frame.unit = power_of_two_near(size);
-  return frame;
-}
 
 template <class T>
 PointSet<T>::PointSet(Index count, Index features)
@@ -226,7 +151,9 @@ KernelPrototypes<T>::KernelPrototypes(const Prototypes& prototypes)
     : model_(prototypes.model),
       features_(prototypes.features),
       width_(prototypes.width()),
-      rows_(prototypes.values.begin(), prototypes.values.end()) {
+      rows_(prototypes.values.size()) {
+  std::ranges::transform(prototypes.values, rows_.begin(),
+                         [](double value) { return static_cast<T>(value); });
   if (model_.kind != Kind::geometric_ellipse) return;
   for (Index k = 0; k < prototypes.count(); ++k) {
     const double* map = prototypes.row(k) + 2;
@@ -236,31 +163,6 @@ KernelPrototypes<T>::KernelPrototypes(const Prototypes& prototypes)
     inverse[1] = static_cast<T>(-map[1] / determinant);
     inverse[2] = static_cast<T>(map[0] / determinant);
   }
-}
-
-void check_model(Model model, Index features) {
-  require(model.m >= 1 && std::isfinite(model.m), "m must be at least 1");
-  require(model.noise_distance >= 0 && model.min_size >= 0 && model.min_size <= model.max_size,
-          "the noise distance and the sizes must be 0 or more, and in order");
-  require(features >= 1, "points need at least one feature");
-  require(model.kind != Kind::adaptive_center || features <= max_adaptive_features,
-          "adaptive centres take at most 128 features");
-  require(!is_shell(model.kind) || features <= max_shell_features,
-          "rings and ellipses take at most 16 features");
-  require(model.kind != Kind::geometric_ellipse || features == 2,
-          "the geometric ellipse takes two features");
-}
-
-void check_prototypes(const Prototypes& prototypes, Index features) {
-  check_model(prototypes.model, features);
-  require(
-      prototypes.features == features && std::ssize(prototypes.values) % prototypes.width() == 0,
-      "prototypes do not match the points' features");
-  // Labels pass through floats.
-  require(prototypes.count() >= 1 && prototypes.count() <= 1 << std::numeric_limits<float>::digits,
-          "there must be from 1 to 2^24 prototypes");
-  require(std::ranges::all_of(prototypes.values, [](double value) { return std::isfinite(value); }),
-          "prototypes must be finite");
 }
 
 #define FUZZYSEG_INSTANTIATE(T)                                              \

@@ -6,25 +6,12 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "fuzzyseg/cluster.hpp"
+#include "cluster/frame.hpp"
 #include "simd/kernels.hpp"
 
 namespace fuzzyseg {
 
 using simd::tile_size;
-
-// Inside a frame a point is (x - origin) / unit. Map coordinates then lose nothing and no square
-// overflows. The unit is a power of two, which rounds nothing.
-struct Frame {
-  std::vector<double> origin;
-  double unit = 1;
-
-  [[nodiscard]] Prototypes enter(Prototypes prototypes) const;
-  [[nodiscard]] Prototypes leave(Prototypes prototypes) const;
-};
-
-// A frame that depends on the prototypes alone, and so is the same for every chunk of points.
-Frame frame_of(const Prototypes& prototypes);
 
 template <class T>
 class PointSet {
@@ -96,9 +83,5 @@ const simd::ClusterKernels<T>& cluster_kernels() {
     return simd::kernels().cluster64;
   }
 }
-
-// Both throw std::invalid_argument.
-void check_model(Model model, Index features);
-void check_prototypes(const Prototypes& prototypes, Index features);
 
 }  // namespace fuzzyseg

@@ -32,18 +32,17 @@ double largest_move(const Prototypes& from, const Prototypes& to) {
 template <class T>
 void revive_empty_centers(const PointSet<T>& points, const std::vector<double>& sums,
                           Prototypes& centers, const Context& context) {
+  Buffer<T> distances2;
   for (Index k = 0; k < centers.count(); ++k) {
     if (sums[k * sums_per_cluster(centers)] > 0) continue;
-    const Buffer<T> distances2 = nearest_distances2(points, centers, context);
-    Index furthest = -1;
-    T largest = 0;
-    for (Index i = 0; i < points.count(); ++i) {
-      if (distances2[i] <= largest) continue;
-      largest = distances2[i];
-      furthest = i;
-    }
-    if (furthest < 0) return;
-    std::ranges::copy(points.position(furthest), centers.row(k));
+    if (distances2.data() == nullptr) distances2 = nearest_distances2(points, centers, context);
+    const T* furthest = std::max_element(distances2.data(), distances2.data() + points.count());
+    if (!(*furthest > 0)) return;
+    std::ranges::copy(points.position(furthest - distances2.data()), centers.row(k));
+    const KernelPrototypes<T> revived(centers.only(k));
+    cluster_kernels<T>().shorten(revived.task(points.tile(0), points.n_tiles()), distances2.data(),
+                                 distances2.data());
+    check_cancelled(context);
   }
 }
 

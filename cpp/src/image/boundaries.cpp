@@ -116,7 +116,8 @@ std::vector<float> run_network(const Planes<const float>& picture, const float* 
 
 void find_boundaries(const Planes<const float>& picture, std::span<const float> networks,
                      float* logits, const Context& context) {
-  require(picture.channels == 3 && picture.grid.depth == 1, "the picture must be three planes");
+  require(picture.channels == 3 && checked(picture.grid).depth == 1,
+          "the picture must be three planes");
   require(!networks.empty() && std::ssize(networks) % network_size == 0, "a network lacks weights");
   std::vector<std::vector<float>> results(networks.size() / network_size);
   parallel_for(sized_for(context, 50 * picture.grid.size()), std::ssize(results),

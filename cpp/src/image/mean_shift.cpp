@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "known.hpp"
 #include "parallel.hpp"
 #include "require.hpp"
 #include "simd/kernels.hpp"
@@ -27,13 +28,20 @@ struct Box {
 };
 
 constexpr Triple box_shape{8, 32, 128};
-constexpr Index pixels_per_call = 512;  // their state fits the first-level cache
+
+// The state of 512 fits the first-level cache. Huge windows get fewer, as a call cannot be stopped.
+Index pixels_per_call(const simd::FilterTask& task) {
+  auto values = static_cast<float>(task.channels);
+  for (const float reach : task.reach) values *= 2 * reach + 1;
+  return values < 50'000 ? 512 : 1;
+}
 
 // The parts of a task that hold for the whole image.
 simd::FilterTask common_task(const Planes<float>& modes, const MeanShiftOptions& options,
                              const Triple& shape) {
   require(options.spatial_radius > 0 && options.range_radius > 0, "radii must be positive");
-  require(options.max_iter >= 1 && options.tol >= 0, "max_iter must be at least 1, and tol 0");
+  require(options.max_iter >= 1 && options.tol >= 0,
+          "max_iter must be at least 1, and tol 0 or more");
   const auto square = [](double value) {
     return static_cast<float>(std::clamp(value * value, 1e-36, 1e36));
   };
@@ -124,8 +132,9 @@ Buffer<float> padded_copy(const Planes<const float>& features, const Grid& grid,
         const float* row =
             features.plane(c) + (z * features.grid.height + step * y) * features.grid.width;
         float* to = out + left - box.begin[2];
-        if (step == 1) std::copy(row + left, row + right, to);
-        for (Index x = left; step > 1 && x < right; ++x) to[x - left] = row[step * x];
+        with_known<1, 2>(step, [&](auto stride) {
+          for (Index x = left; x < right; ++x) to[x - left] = row[stride * x];
+        });
       }
     }
   }
@@ -138,7 +147,6 @@ void filter_box(const Planes<const float>& features, Index step, simd::FilterTas
   const Box padded = surroundings(box, task);
   const Buffer<float> copy = padded_copy(features, modes.grid, step, padded);
   task.channel_stride = padded.size(2);
-  task.strides[2] = 1;
   task.strides[1] = task.channels * task.channel_stride;
   task.strides[0] = padded.size(1) * task.strides[1];
   std::vector<simd::Sample> samples;
@@ -148,7 +156,7 @@ void filter_box(const Planes<const float>& features, Index step, simd::FilterTas
   task.samples = samples.data();
   task.n_samples = std::ssize(samples);
   task.width = box.size(2);
-  const Index rows_per_call = std::min(divide_up(pixels_per_call, task.width), box.size(1));
+  const Index rows_per_call = std::min(divide_up(pixels_per_call(task), task.width), box.size(1));
   task.height = rows_per_call;
   const Buffer<float> scratch(simd::kernels().filter_scratch(task));
   for (Index z = box.begin[0]; z < box.end[0]; ++z) {
@@ -167,7 +175,7 @@ void filter_box(const Planes<const float>& features, Index step, simd::FilterTas
 
 Grid thinned(const Grid& grid, int step) {
   require(step >= 1, "the step must be at least 1");
-  return {grid.depth, divide_up(grid.height, step), divide_up(grid.width, step)};
+  return {checked(grid).depth, divide_up(grid.height, step), divide_up(grid.width, step)};
 }
 
 void mean_shift_filter(const Planes<const float>& features, const MeanShiftOptions& options,

@@ -65,7 +65,7 @@ void resample_rows(const Planes<const float>& source, const Planes<float>& targe
 void resample(const Planes<const float>& source, const Planes<float>& target,
               const Context& context) {
   require(source.channels == target.channels, "the images differ in their channels");
-  const GridTaps taps(source.grid, target.grid);
+  const GridTaps taps(checked(source.grid), checked(target.grid));
   const Index pixels_per_row =
       divide_up(std::max(source.grid.size(), target.grid.size()), target.grid.rows());
   const Blocks blocks{target.grid.rows(), divide_up(65'536, pixels_per_row)};

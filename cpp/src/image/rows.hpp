@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "fuzzyseg/views.hpp"
+#include "known.hpp"
 
 namespace fuzzyseg {
 
@@ -14,18 +15,9 @@ template <class T, class Out, class Convert>
 void read_row(const Raster<const T>& image, Index row, Index channel, Out* out, Convert convert) {
   const T* values = image.row(row, channel);
   const Index width = image.grid.width;
-  const auto copy = [&](auto stride) {
+  with_known<1, 3>(image.strides[2], [&](auto stride) {
     for (Index x = 0; x < width; ++x) out[x] = convert(values[x * stride]);
-  };
-  // A stride that the compiler knows lets it use vectors.
-  switch (image.strides[2]) {
-    case 1:
-      return copy(std::integral_constant<Index, 1>{});
-    case 3:
-      return copy(std::integral_constant<Index, 3>{});
-    default:
-      return copy(image.strides[2]);
-  }
+  });
 }
 
 // Writes 0 for each pixel of a row that has data, and NaN for each that is masked or has a NaN.

@@ -23,6 +23,7 @@ std::vector<Label> uphill(const Patch& patch, const std::vector<float>& relief) 
   std::vector<Label> next(relief.size(), no_set);
   std::vector<float> steepest(patch.box.width);
   for (const auto [pixel, first, length] : patch.runs) {
+    patch.poll();
     std::fill_n(steepest.begin(), length, 0.0F);
     Label* steps = &next[first];
     std::fill_n(steps, length, 0);
@@ -51,13 +52,15 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
     hill_of[cell] = n_hills_++;
     peaks.push_back(relief[cell]);
   }
+  patch.poll();
   for (const Label cell : patch.cells)
     hills_.push_back(hill_of[cell] = hill_of[find_root(next.data(), cell)]);
 
   std::vector<Saddle> saddles;
   std::vector<Index> onwards = patch.neighbors, latest_of(n_hills_, -1);
   std::erase_if(onwards, [](Index step) { return step < 0; });
-  for (const Label cell : patch.cells) {
+  for (Index done = 0; const Label cell : patch.cells) {
+    check_now_and_then(patch.context, ++done);
     for (const Index step : onwards) {
       const Label here = hill_of[cell], there = hill_of[cell + step];
       if (there == here || there == no_set) continue;
@@ -73,8 +76,11 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
       }
     }
   }
-  std::ranges::sort(saddles, std::greater{},
-                    [](const Saddle& s) { return std::tuple(s.height, s.first, s.second); });
+  Index comparisons = 0;
+  std::ranges::sort(saddles, [&](const Saddle& a, const Saddle& b) {
+    check_now_and_then(patch.context, ++comparisons);
+    return std::tie(a.height, a.first, a.second) > std::tie(b.height, b.first, b.second);
+  });
   std::vector<Label> parents(n_hills_);
   std::iota(parents.begin(), parents.end(), 0);
   for (Saddle& saddle : saddles) {

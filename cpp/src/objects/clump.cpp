@@ -23,8 +23,8 @@ Pixels merged(const Pixels& first, const Pixels& second) {
   return both;
 }
 
-std::vector<Pixels> starting_parts(const Scene& scene, Pixels pixels) {
-  const Patch patch(scene, std::move(pixels));
+std::vector<Pixels> starting_parts(const Court& court, Pixels pixels) {
+  const Patch patch(court.scene, std::move(pixels), court.context);
   const Basins basins(patch, patch.depths);
   const Index n_saddles = basins.count_deeper_than(hill_prominence);
   if (n_saddles < max_hills) return {patch.pixels};
@@ -37,7 +37,7 @@ std::vector<Pixels> starting_parts(const Scene& scene, Pixels pixels) {
 }  // namespace
 
 void Clump::divide(Pixels pixels, float threshold) {
-  for (Pixels& part : starting_parts(court_.scene, std::move(pixels))) add(std::move(part));
+  for (Pixels& part : starting_parts(court_, std::move(pixels))) add(std::move(part));
   for (Label object = 0; object < n_made(); ++object) {
     if (cut_score(object) > threshold || opens_up(object)) cut(object);
   }
@@ -49,7 +49,8 @@ std::vector<Clump::Pair> Clump::pairs_of(Label object) const {
   const Grid& grid = scene.grid;
   const Label clump = scene.clumps[pixels(object).front()];
   std::vector<Pair> pairs;
-  for (const Label pixel : pixels(object)) {
+  for (Index done = 0; const Label pixel : pixels(object)) {
+    check_now_and_then(court_.context, ++done);
     const Index x = pixel % grid.width, y = pixel / grid.width % grid.height,
                 z = pixel / grid.width / grid.height;
     for (Index k = std::max<Index>(z - 1, 0); k <= std::min(z + 1, grid.depth - 1); ++k) {
@@ -104,14 +105,10 @@ void Clump::add_sides(Cut cut) {
   seams_[{first, second}] = {cut.score, {}};
 }
 
-Pixels Clump::retire(const std::vector<Label>& group) {
-  Pixels all;
-  for (const Label object : group) {
-    const Pixels own = std::exchange(objects_[object], {}).pixels;
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  std::ranges::sort(all);
-  return all;
+Pixels Clump::retire(std::span<const Label> group) {
+  if (group.size() == 1) return std::exchange(objects_[group[0]], {}).pixels;
+  check_cancelled(court_.context);
+  return merged(retire(group.first(group.size() / 2)), retire(group.subspan(group.size() / 2)));
 }
 
 Clump::Verdict& Clump::seam(Pair pair) {
@@ -144,23 +141,23 @@ void Clump::cut_while_above(float threshold) {
   }
 }
 
-// A negative threshold keeps the count.
-void Clump::review(float threshold) {
+// Without a threshold, it keeps the count.
+void Clump::review(std::optional<float> threshold) {
   for (Label sweep = 0, first = 1; sweep < reviews && first < n_made(); ++sweep) {
     for (Label end = n_made(); first < end; ++first) {
       for (const Pair& pair : is_alive(first) ? pairs_of(first) : std::vector<Pair>()) {
-        if (union_score(pair) <= threshold) {
+        if (threshold && union_score(pair) <= *threshold) {
           join({pair.first, pair.second});
           ++end;  // joins are finite, so they need not count towards the sweeps
         } else if (seam(pair).best.score >= 0) {
           Cut better = std::move(seam(pair).best);
-          retire({pair.first, pair.second});
+          objects_[pair.first] = objects_[pair.second] = {};
           add_sides(std::move(better));
         }
         if (!is_alive(first)) break;
       }
     }
-    if (threshold >= 0) cut_while_above(threshold);
+    if (threshold) cut_while_above(*threshold);
   }
 }
 

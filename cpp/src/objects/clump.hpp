@@ -3,6 +3,8 @@
 
 #include <array>
 #include <map>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,7 +22,7 @@ class Clump {
   // Finds as many objects as score above the threshold.
   void divide(Pixels pixels, float threshold);
   // Moves seams and keeps the count.
-  void polish() { review(-1); }
+  void polish() { review({}); }
 
   // An object never changes. A move retires some objects and adds others.
   [[nodiscard]] Label n_made() const { return static_cast<Label>(objects_.size()); }
@@ -54,11 +56,11 @@ class Clump {
   static Cut best_cut(const Judge& judge);
   Label add(Pixels pixels);
   void add_sides(Cut cut);
-  Pixels retire(const std::vector<Label>& group);
+  Pixels retire(std::span<const Label> group);
   Verdict& seam(Pair pair);
   bool opens_up(Label object);
   void cut_while_above(float threshold);
-  void review(float threshold);
+  void review(std::optional<float> threshold);
 
   const Court& court_;
   Label* owners_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "parallel.hpp"
-#include "require.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -14,7 +13,7 @@ constexpr float worth_refining = 0.03F;
 
 Judge::Judge(const Court& court, Pixels pixels)
     : court_(court),
-      patch_(court.scene, std::move(pixels)),
+      patch_(court.scene, std::move(pixels), court.context),
       study_(patch_),
       meter_(study_, court.typical_depth),
       scorer_(court.network, n_cut_cues) {}
@@ -46,49 +45,10 @@ void Judge::admit(std::vector<Sides> proposals, std::vector<ScoredCut>& cuts) co
 std::vector<ScoredCut> Judge::hear() const {
   std::vector<ScoredCut> cuts;
   if (patch_.size() < 2 * court_.min_size || (!court_.hears_all && meter_.is_plain())) return cuts;
-  admit(first_proposals(study_, court_.context), cuts);
+  admit(first_proposals(study_), cuts);
   if (!cuts.empty() && cuts[0].score > worth_refining)
     admit(refinements(study_, cuts[0].sides), cuts);
   return cuts;
-}
-
-std::vector<Pixels> clumps_of(const Scene& scene) {
-  require(scene.n_clumps >= 0 && (scene.image.channels == 0 || scene.image.grid == scene.grid),
-          "the image does not match the clumps");
-  std::vector<Pixels> clumps(scene.n_clumps);
-  for (Label pixel = 0; pixel < scene.grid.size(); ++pixel) {
-    if (scene.clumps[pixel] > 0) clumps.at(scene.clumps[pixel] - 1).push_back(pixel);
-  }
-  require(std::ranges::none_of(clumps, &Pixels::empty), "clumps must be numbered without gaps");
-  return clumps;
-}
-
-double typical_depth(const Scene& scene, const std::vector<Pixels>& clumps,
-                     const Context& context) {
-  const Index step = std::ssize(clumps) / 64 + 1;
-  std::vector<float> depths(divide_up(std::ssize(clumps), step));
-  parallel_for(context, std::ssize(depths),
-               [&](Index i) { depths[i] = Patch(scene, clumps[i * step]).max_depth; });
-  std::ranges::sort(depths);
-  return depths.empty() ? 1 : depths[depths.size() / 2];
-}
-
-std::vector<ProposedCuts> propose_cuts(const Scene& scene, const Network& network,
-                                       const std::vector<Pixels>& pieces) {
-  const Court court{scene, network, typical_depth(scene, clumps_of(scene), {1}), 1};
-  std::vector<ProposedCuts> results;
-  for (const Pixels& pixels : pieces) {
-    require(!pixels.empty() && std::ranges::min(pixels) >= 0 &&
-                std::ranges::max(pixels) < scene.grid.size(),
-            "a piece must be pixels of the scene");
-    const Judge judge(court, pixels);
-    ProposedCuts& result = results.emplace_back();
-    for (const ScoredCut& cut : judge.hear()) {
-      result.cues.insert(result.cues.end(), cut.cues.begin(), cut.cues.end());
-      for (const Label cell : judge.patch().cells) result.sides.push_back(cut.sides[cell]);
-    }
-  }
-  return results;
 }
 
 }  // namespace fuzzyseg

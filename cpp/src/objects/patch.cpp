@@ -5,6 +5,8 @@
 #include <limits>
 #include <numbers>
 
+#include "regions/pixel_edges.hpp"
+
 namespace fuzzyseg {
 namespace {
 
@@ -19,18 +21,23 @@ Triple place_of(Index index, const Grid& grid) {
 
 // Calls function(first cell, step, length) for each line of the box along an axis.
 template <class Function>
-void for_each_line(const Grid& box, Index axis, const Function& function) {
+void for_each_line(const Patch& patch, Index axis, const Function& function) {
+  const Grid& box = patch.box;
   const Index length = std::array{box.depth, box.height, box.width}[axis];
-  const Index step = std::array{box.height * box.width, box.width, Index{1}}[axis];
+  const Index step = axis_steps(box)[axis];
   for (Index block = 0; block < box.size(); block += step * length) {
-    for (Index first = block; first < block + step; ++first) function(first, step, length);
+    for (Index first = block; first < block + step; ++first) {
+      patch.poll();
+      function(first, step, length);
+    }
   }
 }
 
 // Lowers each squared distance to the lower envelope of parabolas (Felzenszwalb and Huttenlocher).
-void spread_distances(std::vector<float>& distances2, const Grid& box, Index axis, double spacing) {
+void spread_distances(std::vector<float>& distances2, const Patch& patch, Index axis) {
+  const double spacing = patch.scene.spacing[axis];
   std::vector<double> sites, heights, starts;
-  for_each_line(box, axis, [&](Index first, Index step, Index length) {
+  for_each_line(patch, axis, [&](Index first, Index step, Index length) {
     sites.clear(), heights.clear(), starts.clear();
     for (Index i = 0; i < length; ++i) {
       const double site = static_cast<double>(i) * spacing;
@@ -57,7 +64,7 @@ class SummedArea {
   explicit SummedArea(const Patch& patch) : box_(patch.box), sums_(patch.kinds.size()) {
     for (const Label cell : patch.cells) sums_[cell] = 1;
     for (Index axis = 3 - patch.dimensions; axis < 3; ++axis) {
-      for_each_line(box_, axis, [&](Index first, Index step, Index length) {
+      for_each_line(patch, axis, [&](Index first, Index step, Index length) {
         for (Index i = 1; i < length; ++i) sums_[first + i * step] += sums_[first + (i - 1) * step];
       });
     }
@@ -103,7 +110,8 @@ void frame(Patch& patch) {
     first += length;
   }
   for (Index axis = 3 - patch.dimensions; axis < 3; ++axis) --low[axis], ++high[axis];
-  const Grid box = patch.box = {high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1};
+  const Grid box = patch.box =
+      checked({high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1});
   patch.kinds.assign(box.size(), Cell::unseen);
   for (Index row = 0; row < box.rows(); ++row) {
     const Index z = low[0] + row / box.height, y = low[1] + row % box.height;
@@ -117,6 +125,7 @@ void frame(Patch& patch) {
   patch.cells.resize(patch.size());
   patch.positions.resize(patch.size());
   for (auto& [pixel, cell, length] : patch.runs) {
+    patch.poll();
     const auto [z, y, x] = place_of(patch.pixels[pixel], grid);
     cell = ((z - low[0]) * box.height + y - low[1]) * box.width + x - low[2];
     std::fill_n(&patch.kinds[cell], length, Cell::inside);
@@ -140,8 +149,11 @@ Index end_of_run(const Sides& sides, Index cell) {
 
 }  // namespace
 
-Patch::Patch(const Scene& whole, Pixels members)
-    : scene(whole), pixels(std::move(members)), dimensions(whole.grid.depth > 1 ? 3 : 2) {
+Patch::Patch(const Scene& whole, Pixels members, const Context& caller)
+    : scene(whole),
+      context(caller),
+      pixels(std::move(members)),
+      dimensions(whole.grid.depth > 1 ? 3 : 2) {
   frame(*this);
   face_steps = {1, box.width, box.height * box.width};
   face_steps.resize(dimensions);
@@ -163,8 +175,7 @@ Patch::Patch(const Scene& whole, Pixels members)
   for (Index cell = 0; cell < box.size(); ++cell)
     depths[cell] = kinds[cell] == Cell::unseen ? unseen2 : 0;
   for (const Label cell : cells) depths[cell] = std::numeric_limits<float>::infinity();
-  for (Index axis = 2; axis >= 3 - dimensions; --axis)
-    spread_distances(depths, box, axis, scene.spacing[axis]);
+  for (Index axis = 2; axis >= 3 - dimensions; --axis) spread_distances(depths, *this, axis);
   for (float& depth : depths) depth = std::sqrt(std::max(depth, 0.0F));
   for (const Label cell : cells) max_depth = std::max(max_depth, depths[cell]);
 }
@@ -204,6 +215,7 @@ std::vector<RimFace> Patch::rim() const {
     }
   };
   for (Index pixel = 0; pixel < size(); ++pixel) {
+    check_now_and_then(context, pixel + 1);
     for (Index i = 0; i < 2 * dimensions; ++i) {
       const Index sign = i % 2 == 0 ? 1 : -1;
       const Cell beyond = kinds[cells[pixel] + sign * face_steps[i / 2]];
@@ -214,6 +226,7 @@ std::vector<RimFace> Patch::rim() const {
 }
 
 std::vector<float> Patch::plane(Index index) const {
+  poll();
   std::vector<float> values(kinds.size());
   for (Index i = 0; i < size(); ++i) values[cells[i]] = scene.image.plane(index)[pixels[i]];
   return values;

@@ -9,6 +9,7 @@
 
 #include "fuzzyseg/objects.hpp"
 #include "objects/moments.hpp"
+#include "parallel.hpp"
 
 namespace fuzzyseg {
 
@@ -41,9 +42,10 @@ struct Run {
 };
 
 struct Patch {
-  Patch(const Scene& whole, Pixels members);
+  Patch(const Scene& whole, Pixels members, const Context& caller);
 
   const Scene& scene;
+  const Context& context;
   Pixels pixels;
   Index dimensions;
   Grid box;
@@ -58,6 +60,10 @@ struct Patch {
   float max_depth = 0;
 
   [[nodiscard]] Index size() const { return std::ssize(pixels); }
+  // Called between passes over the patch. Those of a small one are too short to matter.
+  void poll() const {
+    if (size() > 50'000) check_cancelled(context);
+  }
   [[nodiscard]] Position position_of(Index cell) const;
   // The radius of the disc or ball of this many pixels.
   [[nodiscard]] double radius_of(double count) const;
@@ -68,6 +74,7 @@ struct Patch {
   // Sides from a rule on each pixel's index.
   template <class IsFirst>
   [[nodiscard]] Sides sides_where(const IsFirst& is_first) const {
+    poll();
     Sides sides(kinds.size());
     for (const auto [pixel, cell, length] : runs) {
       std::uint8_t* __restrict row = &sides[cell];
@@ -79,6 +86,7 @@ struct Patch {
   // Calls function(run, side) for each run of one side.
   template <class Function>
   void for_each_run(const Sides& sides, const Function& function) const {
+    poll();
     for (Run rest : runs) {
       while (rest.length > 0) {
         const std::uint8_t side = sides[rest.cell];

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "objects/basins.hpp"
-#include "parallel.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -57,6 +56,7 @@ std::vector<Index> free_seam(const Patch& patch, Sides& sides, int reach) {
   std::ranges::sort(front);
   const auto is_free = [&](Index cell) { return sides[cell] == 0 || sides[cell] == freed; };
   for (int step = 0; step < reach; ++step) {
+    patch.poll();
     for (const Index cell : std::exchange(front, {})) {
       if (is_free(cell)) continue;
       sides[cell] = freed;
@@ -75,9 +75,10 @@ Sides settle(const Patch& patch, const Sides& before, int reach, const Height& h
   const std::vector<Index> front = free_seam(patch, sides, reach);
   using Entry = std::tuple<float, Index, Index>;  // height, arrival, cell
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-  Index arrivals = 0;
+  Index arrivals = 0, steps = 0;
   for (const Index cell : front) queue.emplace(height(cell), arrivals++, cell);
   while (!queue.empty()) {
+    check_now_and_then(patch.context, ++steps);
     const Index cell = std::get<2>(queue.top());
     queue.pop();
     around(patch, cell, [&](Index next) {
@@ -102,7 +103,8 @@ Study::Study(const Patch& subject) : patch(subject), rim(subject.rim()) {
     for (Index i = 0; i < patch.size(); ++i) sums[i + 1] = sums[i] + plane[patch.cells[i]];
   }
   slopes.resize(patch.kinds.size());
-  for (const Label cell : patch.cells) {
+  for (Index done = 0; const Label cell : patch.cells) {
+    check_now_and_then(patch.context, ++done);
     float sum = 0;
     for (const Index step : patch.face_steps) {
       const Index before = patch.kinds[cell - step] == Cell::inside ? cell - step : cell;
@@ -132,13 +134,10 @@ std::array<OutlineFit, 2> Study::outlines(const Sides& sides,
           fit_outline(points[1], areas[1].mean(), patch.dimensions)};
 }
 
-std::vector<Sides> first_proposals(const Study& study, const Context& context) {
+std::vector<Sides> first_proposals(const Study& study) {
   const Patch& patch = study.patch;
-  check_cancelled(context);
   std::vector<Sides> cuts = patch.dimensions == 2 ? chords(study) : std::vector<Sides>();
-  check_cancelled(context);
   add_saddle_cuts(patch, patch.depths, 4, cuts);
-  check_cancelled(context);
   if (!study.planes.empty()) {
     // Depth lifts the middles, so that a speck of light at the rim is no hill.
     std::vector<float> relief(patch.kinds.size());
@@ -153,7 +152,6 @@ std::vector<Sides> first_proposals(const Study& study, const Context& context) {
   const std::vector<Eigenpair> axes = whole.axes(patch.dimensions, patch.scene.spacing);
   cuts.push_back(two_ellipses(patch, whole.mean(), axes.back().vector, 0));
   for (const Eigenpair& axis : axes) {
-    check_cancelled(context);
     cuts.push_back(two_ellipses(patch, whole.mean(), axis.vector, 6));
   }
   return cuts;

@@ -25,7 +25,7 @@ struct Study {
 };
 
 // Chords from notches, saddles of the depth and of the brightness, and ellipses on the area.
-std::vector<Sides> first_proposals(const Study& study, const Context& context);
+std::vector<Sides> first_proposals(const Study& study);
 
 // Variations on a good cut: ellipses on its outlines, and its seam moved to the image's evidence.
 std::vector<Sides> refinements(const Study& study, const Sides& sides);

@@ -6,8 +6,10 @@
 
 #include "buffer.hpp"
 #include "objects/clump.hpp"
+#include "objects/scene.hpp"
 #include "parallel.hpp"
 #include "regions/union_find.hpp"
+#include "require.hpp"
 
 namespace fuzzyseg {
 namespace {
@@ -87,6 +89,7 @@ std::vector<Found> living_objects(const std::vector<Clump>& clumps) {
 std::vector<Seam> split_objects(const Scene& scene, const Network& network,
                                 const SplitOptions& options, Label* labels,
                                 const Context& context) {
+  require(options.threshold >= 0, "threshold must be 0 or more");
   std::vector<Pixels> pixels = clumps_of(scene);
   const Court court{scene,
                     network,

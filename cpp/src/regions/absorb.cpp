@@ -1,6 +1,7 @@
 #include "regions/absorb.hpp"
 
 #include "fuzzyseg/regions.hpp"
+#include "regions/labels.hpp"
 #include "regions/pixel_edges.hpp"
 
 namespace fuzzyseg {
@@ -30,9 +31,7 @@ EdgeLists edges_between(const Planes<const float>& modes, const Label* labels,
 }  // namespace
 
 std::vector<Label> sizes_of(const Label* labels, Index size, Label count, const Context& context) {
-  // Each block counts every region, so there are few blocks if there are many regions.
-  const Blocks blocks{size,
-                      divide_up(size, std::clamp<Index>(size / (8 * Index{count} + 65'536), 1, 8))};
+  const Blocks blocks{size, divide_up(size, blocks_for_regions(size, count))};
   std::vector<std::vector<Label>> parts(blocks.number(), std::vector<Label>(count + 1));
   blocks.run(context, [&](Index block, Index begin, Index end) {
     // Four distant pixels at a time, as neighbours would wait on one counter.
@@ -43,9 +42,7 @@ std::vector<Label> sizes_of(const Label* labels, Index size, Label count, const 
     }
     for (Index pixel = begin + 4 * quarter; pixel < end; ++pixel) ++sizes[labels[pixel]];
   });
-  for (const std::vector<Label>& part : std::span(parts).subspan(1))
-    std::ranges::transform(parts[0], part, parts[0].begin(), std::plus{});
-  return std::move(parts[0]);
+  return total_of(std::move(parts));
 }
 
 Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_size,
@@ -58,7 +55,8 @@ Absorber<PixelEnds> pixel_absorber(const Planes<const float>& modes, Index min_s
 Label absorb_small_regions(const Planes<const float>& modes, Index min_size, Label count,
                            Label* labels, const Context& context) {
   if (min_size <= 1) return count;
-  const Index size = modes.grid.size();
+  const Index size = checked(modes.grid).size();
+  check_labels(labels, size, count);
   Absorber absorber =
       pixel_absorber(modes, min_size, sizes_of(labels, size, count, context), labels, context);
   absorber.finish(context);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "fuzzyseg/mean_shift.hpp"
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
 #include "regions/absorb.hpp"
@@ -105,7 +106,7 @@ std::vector<Index> fill_in(const Planes<const float>& image, const Grid& coarse,
 
 Label label_samples(const Planes<const float>& image, const Planes<const float>& modes,
                     double tolerance, Index min_size, Label* labels, const Context& context) {
-  const Grid coarse{1, divide_up(image.grid.height, 2), divide_up(image.grid.width, 2)};
+  const Grid coarse = thinned(image.grid, 2);
   require(image.grid.depth == 1 && modes.grid == coarse, "the samples do not match the picture");
   require(
       std::none_of(modes.data, modes.data + coarse.size(), [](float v) { return std::isnan(v); }),

@@ -6,6 +6,7 @@
 
 #include "fuzzyseg/regions.hpp"
 #include "parallel.hpp"
+#include "regions/labels.hpp"
 #include "regions/pixel_edges.hpp"
 #include "regions/union_find.hpp"
 #include "simd/kernels.hpp"
@@ -98,6 +99,7 @@ Label connect(const Grid& grid, bool diagonal, const Rule& rule, Label* labels,
   strips.run(context, [&](Index, Index begin, Index end) {
     Connector connector(grid, diagonal, rule, labels);
     for (Index row = begin; row < end; ++row) {
+      if (row % 256 == 255) check_cancelled(context);
       connector.start_row(row);
       connector.link_row(row, begin, row);
     }
@@ -144,8 +146,19 @@ Label label_pieces(const Label* values, Grid grid, bool diagonal, Label* labels,
 
 Label label_modes(const Planes<const float>& modes, double tolerance, Label* labels,
                   const Context& context) {
+  require(tolerance >= 0, "the tolerance must be 0 or more");
   const CloseModes rule{modes, squared_tolerance(tolerance), std::vector<float>(modes.grid.width)};
   return connect(modes.grid, false, rule, labels, context);
+}
+
+void relabel(std::span<const Label> labels, std::span<const Label> table, Label* result,
+             const Context& context) {
+  std::vector<Label> with_zero(table.size() + 1);
+  std::ranges::copy(table, with_zero.begin() + 1);
+  Blocks{std::ssize(labels), 262'144}.run(context, [&](Index, Index begin, Index end) {
+    check_labels(&labels[begin], end - begin, static_cast<Label>(table.size()));
+    for (Index pixel = begin; pixel < end; ++pixel) result[pixel] = with_zero[labels[pixel]];
+  });
 }
 
 }  // namespace fuzzyseg

@@ -1,7 +1,6 @@
 #include "fuzzyseg/measure.hpp"
 
 #include <cmath>
-#include <span>
 
 #include "image/pixel_types.hpp"
 #include "image/rows.hpp"
@@ -46,14 +45,6 @@ void for_each_row(const Raster<const T>& image, const bool* valid, const Label* 
   }
 }
 
-// Calls function(channels), with a count that the compiler knows if it is a usual one.
-template <class Function>
-void with_channels(Index channels, const Function& function) {
-  if (channels == 1) return function(std::integral_constant<Index, 1>{});
-  if (channels == 3) return function(std::integral_constant<Index, 3>{});
-  function(channels);
-}
-
 }  // namespace
 
 std::vector<RegionShape> region_shapes(const Label* labels, Grid grid, Label count,
@@ -87,14 +78,12 @@ std::vector<double> band_means(const Raster<const T>& image, const bool* valid, 
                                Label count, const Context& context) {
   require(count >= 0, "count must not be negative");
   constexpr double shrink = std::is_same_v<T, double> ? 0x1p-31 : 1;  // so that no sum overflows
-  const Grid& grid = image.grid;
-  // Each block has sums for every region, so there are few blocks if there are many regions.
-  const Index n_blocks = std::clamp<Index>(grid.size() / (8 * Index{count} + 32'768), 1, 8);
-  const Blocks blocks{grid.rows(), divide_up(grid.rows(), n_blocks)};
+  const Grid grid = checked(image.grid);
+  const Blocks blocks{grid.rows(), divide_up(grid.rows(), blocks_for_regions(grid.size(), count))};
   std::vector<std::vector<double>> parts(blocks.number());
   blocks.run(context, [&](Index block, Index begin, Index end) {
     parts[block].resize((Index{count} + 1) * (image.channels + 1));
-    with_channels(image.channels, [&](auto channels) {
+    with_known<1, 3>(image.channels, [&](auto channels) {
       for_each_row(image, valid, labels, count, begin, end, [&](Index row, const Label* line) {
         check_cancelled(context);
         const T* pixel = image.row(row, 0);
@@ -106,9 +95,7 @@ std::vector<double> band_means(const Raster<const T>& image, const bool* valid, 
       });
     });
   });
-  std::vector<double>& sums = parts.front();
-  for (const std::vector<double>& part : std::span(parts).subspan(1))
-    std::ranges::transform(sums, part, sums.begin(), std::plus{});
+  const std::vector<double> sums = total_of(std::move(parts));
   std::vector<double> means(count * image.channels);
   for (Index region = 0; region < count; ++region) {
     const double* own = &sums[(region + 1) * (image.channels + 1)];
@@ -131,7 +118,7 @@ void paint(const Raster<T>& image, const bool* valid, const Label* labels, Label
     return static_cast<T>(mean);
   });
   row_blocks(image.grid).run(context, [&](Index, Index begin, Index end) {
-    with_channels(image.channels, [&](auto channels) {
+    with_known<1, 3>(image.channels, [&](auto channels) {
       for_each_row(source, valid, labels, count, begin, end, [&](Index row, const Label* line) {
         // Copies, since a store of bytes could change anything that is reached by reference.
         const Index width = image.grid.width, step = image.strides[2], apart = image.strides[3];

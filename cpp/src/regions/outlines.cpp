@@ -1,4 +1,5 @@
-// Moves the outlines of regions to where the pixels say they are.
+#include "fuzzyseg/outlines.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -6,9 +7,9 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "fuzzyseg/resample.hpp"
 #include "image/taps.hpp"
 #include "parallel.hpp"
+#include "regions/labels.hpp"
 #include "require.hpp"
 #include "simd/kernels.hpp"
 
@@ -64,6 +65,11 @@ Label vote(const Voters& voters, const Planes<const float>& coarse, const Planes
   return best;
 }
 
+float sharpness_of(double tolerance) {
+  require(tolerance > 0, "the tolerance must be positive");
+  return static_cast<float>(1 / (tolerance * tolerance));
+}
+
 // The offsets of a ball, in an image that has been padded to these strides.
 std::vector<Index> ball(double radius, const std::array<Index, 3>& reach, Index row_stride,
                         Index slice_stride) {
@@ -87,8 +93,8 @@ void enlarge_labels(const Planes<const float>& coarse, const Label* coarse_label
   require(coarse.channels == fine.channels && coarse.grid.depth <= fine.grid.depth &&
               coarse.grid.height <= fine.grid.height && coarse.grid.width <= fine.grid.width,
           "the coarse image must be a smaller copy of the fine one");
-  const GridTaps taps(coarse.grid, fine.grid);
-  const auto sharpness = static_cast<float>(1 / (tolerance * tolerance));
+  const GridTaps taps(checked(coarse.grid), checked(fine.grid));
+  const float sharpness = sharpness_of(tolerance);
   const Index width = fine.grid.width;
   row_blocks(fine.grid).run(context, [&](Index, Index begin, Index end) {
     std::vector<RowTap> rows;
@@ -114,7 +120,8 @@ void enlarge_labels(const Planes<const float>& coarse, const Label* coarse_label
 void smooth_labels(const Planes<const float>& features, const Label* labels, double radius,
                    double tolerance, Label* smoothed, const Context& context) {
   require(radius >= 0 && radius <= 8, "the radius must be from 0 to 8");
-  const Grid& grid = features.grid;
+  const Grid grid = checked(features.grid);
+  check_labels(labels, grid.size(), (1 << 23) - 1);  // they are bisected as floats
   const auto reach_in = [&](Index size) { return std::min(static_cast<Index>(radius), size - 1); };
   const std::array reach{reach_in(grid.depth), reach_in(grid.height), reach_in(grid.width)};
   const Grid padded{grid.depth + 2 * reach[0], grid.height + 2 * reach[1],
@@ -145,13 +152,9 @@ void smooth_labels(const Planes<const float>& features, const Label* labels, dou
     const Buffer<float> scratch(2 * std::ssize(offsets) * simd::max_lanes);
     const Buffer<float> medians(padded.width);
     for (Index row = begin; row < end; ++row) {
-      const simd::MedianTask task{&copy[place_of(row)],
-                                  features.channels,
-                                  padded.size(),
-                                  grid.width,
-                                  offsets.data(),
-                                  std::ssize(offsets),
-                                  static_cast<float>(1 / (tolerance * tolerance))};
+      const simd::MedianTask task{
+          &copy[place_of(row)], features.channels,   padded.size(),          grid.width,
+          offsets.data(),       std::ssize(offsets), sharpness_of(tolerance)};
       simd::kernels().median(task, scratch.data(), medians.data());
       for (Index x = 0; x < grid.width; ++x)
         smoothed[row * grid.width + x] = static_cast<Label>(medians[x]);

@@ -68,19 +68,9 @@ Part find_borders(const Planes<const float>& features, const Planes<const float>
 
 }  // namespace
 
-void relabel(std::span<const Label> labels, std::span<const Label> table, Label* result,
-             const Context& context) {
-  std::vector<Label> with_zero(table.size() + 1);
-  std::ranges::copy(table, with_zero.begin() + 1);
-  Blocks{std::ssize(labels), 262'144}.run(context, [&](Index, Index begin, Index end) {
-    check_labels(&labels[begin], end - begin, static_cast<Label>(table.size()));
-    for (Index pixel = begin; pixel < end; ++pixel) result[pixel] = with_zero[labels[pixel]];
-  });
-}
-
 RegionMeans region_means(const Planes<const float>& features, const Label* labels, Label count,
                          const Context& context) {
-  const Index size = features.grid.size();
+  const Index size = checked(features.grid).size();
   check_labels(labels, size, count);
   std::vector<std::vector<double>> sums(features.channels + 1);
   parallel_for(sized_for(context, 2 * size), features.channels + 1, [&](Index c) {

@@ -52,7 +52,7 @@ struct Sample {
 // Mean shift for a rectangle of pixels. Axes are in the order depth, height, width.
 struct FilterTask {
   const float* pixels;  // the first pixel, in a copy padded with NaN as far as any window reads
-  Index strides[3];
+  Index strides[2];     // along depth and height
   Index channel_stride;
   Index channels;
   Index height;

@@ -35,7 +35,10 @@ XSIMD_INLINE Floats small_power(Floats x) {
   return polynomial(x, 1.0F, 0.693147F, 0.24022242F, 0.055507336F, 0.009671518F, 0.0013264742F);
 }
 XSIMD_INLINE Batch<double> small_power(Batch<double> x) {
-  return polynomial(x, 1.0, 0.6931471805599462, 0.24022650695910075, 0.05550410866465167, 0.009618129107618665, 0.0013333558200794592, 0.00015403530424776529, 1.5252672924850737e-05, 1.3215451633221434e-06, 1.0205905413765595e-07, 7.070977866508138e-09);
+  return polynomial(x, 1.0, 0.6931471805599462, 0.24022650695910075, 0.05550410866465167,
+                    0.009618129107618665, 0.0013333558200794592, 0.00015403530424776529,
+                    1.5252672924850737e-05, 1.3215451633221434e-06, 1.0205905413765595e-07,
+                    7.070977866508138e-09);
 }
 
 // For x between the roots of 1/2 and 2, to the same.
@@ -46,7 +49,9 @@ XSIMD_INLINE Floats small_log(Floats x) {
 }
 XSIMD_INLINE Batch<double> small_log(Batch<double> x) {
   const Batch<double> ratio = (x - 1.0) / (x + 1.0);
-  return ratio * polynomial(ratio * ratio, 2.885390081777927, 0.9617966939243336, 0.5770780172467521, 0.4121984019791472, 0.3206163931685336, 0.26144408195618823, 0.24291815437461847);
+  return ratio * polynomial(ratio * ratio, 2.885390081777927, 0.9617966939243336,
+                            0.5770780172467521, 0.4121984019791472, 0.3206163931685336,
+                            0.26144408195618823, 0.24291815437461847);
 }
 
 // Exact for whole x. It is 0 where it would be subnormal, and must not overflow.

@@ -147,7 +147,9 @@ struct Packs {
   T* data;
 
   XSIMD_INLINE Pack<T> operator[](Index k) const { return Pack<T>::load(data + k * Pack<T>::size); }
-  XSIMD_INLINE void set(Index k, const Pack<T>& pack) const { pack.store(data + k * Pack<T>::size); }
+  XSIMD_INLINE void set(Index k, const Pack<T>& pack) const {
+    pack.store(data + k * Pack<T>::size);
+  }
 };
 
 }  // namespace fuzzyseg::simd::FUZZYSEG_TIER

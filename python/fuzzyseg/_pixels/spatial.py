@@ -28,9 +28,8 @@ def denoised(prepared: Prepared, strength: float) -> Prepared:
     """After one step of Gaussian mean shift, which averages a pixel only with its own kind."""
     scale = measure_scale(prepared)
     radius = max(RANGE_RADIUS * scale.noise, 0.02 * scale.spread)
-    features = _core.mean_shift_filter(
-        prepared.tamed(), strength, radius, prepared.spacing, True, 1, 0, 0, 1, prepared.n_threads
-    )
+    options = _core.MeanShiftOptions(strength, radius, prepared.spacing, gaussian=True, max_iter=1)
+    features = _core.mean_shift_filter(prepared.tamed(), options, prepared.n_threads)
     return replace(prepared, features=features, survey=replace(prepared.survey, strays=None))
 
 

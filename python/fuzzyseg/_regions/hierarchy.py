@@ -111,7 +111,7 @@ def find_leaves(view: Appearance) -> tuple[Labels, int]:
     # Two steps in colour over the whole window give as good leaves as the full method.
     shift = MeanShift(3 if prepared.is_volume else 5, None, False, 2, TOL, samples=128)
     modes = shift.modes(replace(prepared, features=view.planes), radius)
-    return _core.label_modes(
+    return _core.label_regions(
         modes, LEAF_AGREEMENT * radius, _smallest_leaf(prepared), prepared.n_threads
     )
 

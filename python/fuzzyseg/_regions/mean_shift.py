@@ -75,8 +75,7 @@ class MeanShift:
 
     def modes(self, prepared: Prepared, radius: float, step: int = 1) -> Floats:
         """Of every `step`-th pixel of every `step`-th row."""
-        return _core.mean_shift_filter(
-            prepared.features,
+        options = _core.MeanShiftOptions(
             self.spatial_radius / step,
             radius,
             prepared.spacing,
@@ -85,8 +84,8 @@ class MeanShift:
             self.tol,
             self.samples,
             step,
-            prepared.n_threads,
         )
+        return _core.mean_shift_filter(prepared.features, options, prepared.n_threads)
 
     def regions(self, prepared: Prepared, min_size: int) -> tuple[Labels, int]:
         """The label image, with three axes, and the count of regions."""
@@ -98,7 +97,7 @@ class MeanShift:
                 prepared.features, modes, tolerance, min_size, prepared.n_threads
             )
         modes = self.modes(prepared, radius)
-        return _core.label_modes(modes, AGREEMENT * radius, min_size, prepared.n_threads)
+        return _core.label_regions(modes, AGREEMENT * radius, min_size, prepared.n_threads)
 
 
 def automatic_radius(scale: Scale) -> float:
