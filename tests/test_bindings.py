@@ -9,6 +9,7 @@ import pytest
 
 import fuzzyseg as fs
 from fuzzyseg import _core
+from fuzzyseg.cluster._driver import Model
 from samples import METHODS, discs, ellipse, photo
 
 NAMES = [name for name, value in vars(_core).items() if inspect.isbuiltin(value)]
@@ -56,7 +57,9 @@ def spoiled(value):
                 yield (*value[:place], bad, *value[place + 1 :])
 
 
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"default_threads", "cpu_quota"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(NAMES) - {"default_threads", "cpu_quota", "count_values"})
+)
 def test_wrong_shapes(name, calls):
     """A spoiled call may still make sense. If it does not, it raises rather than crashes."""
     function, outcomes = getattr(_core, name), []
@@ -66,4 +69,32 @@ def test_wrong_shapes(name, calls):
         with contextlib.suppress(ValueError, TypeError, IndexError):
             function(*arguments)
             outcomes[-1] = "served"
-    assert "refused" in outcomes or name == "count_values"
+    assert "refused" in outcomes
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "spoil", "rule"),
+    [
+        ("fit_from", 5, lambda _: 0, "max_iter"),
+        ("find_modes", 3, lambda _: np.nan, "tol"),
+        ("count_values", 1, lambda _: -1, "limit"),
+        ("label_regions", 1, lambda _: np.nan, "tolerance"),
+        ("smooth_labels", 1, lambda labels: -labels, "labels"),
+        ("smooth_labels", 3, lambda _: 0, "tolerance"),
+        ("split_objects", 3, lambda _: -2, "threshold"),
+    ],
+)
+def test_wrong_values(name, place, spoil, rule, calls):
+    """The kernels check these themselves, and so do for callers in C++ too."""
+    arguments = list(calls[name])
+    arguments[place] = spoil(arguments[place])
+    with pytest.raises(ValueError, match=rule):
+        getattr(_core, name)(*arguments)
+
+
+@pytest.mark.parametrize(("feature", "weight"), [(np.nan, 1.0), (1.0, np.inf)])
+def test_a_fit_refuses_what_is_not_finite(feature, weight):
+    points, weights = np.random.default_rng(0).random((5000, 2)), np.ones(5000)
+    points[7, 1], weights[7] = feature, weight
+    with pytest.raises(ValueError, match="must be finite"):
+        _core.fit(points, weights, Model(), 3, 1, 0, 10, 0, 0)

@@ -17,7 +17,7 @@ from fuzzyseg.cli import main
 from samples import photo
 
 ROOT = Path(__file__).parents[1]
-ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ALL_PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [page for page in ALL_PAGES if "```python" in page.read_text("utf-8")]
 
 
@@ -57,13 +57,17 @@ def test_the_manuals_commands(tmp_path, monkeypatch):
 
 def test_the_api_page_names_everything():
     page = (ROOT / "docs/api.md").read_text("utf-8")
-    assert [name for name in fs.__all__ if f"`{name}" not in page] == ["__version__"]
+    assert [name for name in fs.__all__ if not re.search(rf"`{name}\b", page)] == ["__version__"]
 
 
 def test_links_lead_somewhere():
     for page in ALL_PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), (page, target)
+        for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+            target = page.parent / (name or page.name)
+            assert target.exists(), (page, name)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], page
 
 
 @pytest.mark.parametrize(

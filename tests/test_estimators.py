@@ -60,6 +60,8 @@ def test_frames_and_pickles_give_the_functions_result(estimator, function, argum
     assert_array_equal(model.cluster_centers_, expected.centers)
     assert_array_equal(model.predict(frame), expected.labels)
     assert list(model.feature_names_in_) == ["x", "y"]
+    for name in {"memberships", "noise_distance", "residuals", "coverages"} & set(dir(expected)):
+        assert_array_equal(getattr(model, f"{name}_"), getattr(expected, name))
 
 
 def test_a_grid_search_over_a_pipeline():

@@ -113,6 +113,25 @@ def test_many_threads_may_call_at_once():
         assert_array_equal(labels, method(picture))
 
 
+@pytest.mark.parametrize("rows", [20, 3000])
+def test_python_may_exit_while_a_daemon_thread_is_in_a_kernel(rows):
+    """The short call ends during the shutdown, and the long one looks for signals."""
+    script = f"""
+import threading, time, numpy as np, fuzzyseg as fs
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+        print("done")
+def work(image, mean_shift=fs.mean_shift):
+    while True:
+        mean_shift(image)
+time.slow_exit = SlowExit()
+threading.Thread(target=work, args=[np.random.random(({rows}, 1000))], daemon=True).start()
+time.sleep(0.2)
+"""
+    assert output_of(script) == "done"
+
+
 def test_import_loads_only_numpy():
     loaded = output_of("import sys, fuzzyseg; print(*sys.modules)").split()
     assert not {"scipy", "skimage", "click", "PIL", "tifffile", "imagecodecs"} & set(loaded)
@@ -215,7 +234,7 @@ class Heap(ctypes.Structure):
 mallinfo = ctypes.CDLL(None).mallinfo
 mallinfo.restype = Heap
 def in_use():
-    gc.collect(), sys._clear_type_cache()
+    gc.collect(), getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
     counts = mallinfo().counts
     return counts[4] + counts[7]  # mapped, and in the heap
 for _ in range(4):

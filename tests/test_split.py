@@ -220,6 +220,18 @@ def test_a_count_far_below_the_natural_one():
     assert fs.split_objects(grid_of_discs(300, 18, 10), 2).max() == 2
 
 
+def test_pieces_beyond_the_count_join_the_nearest_outline():
+    """The speck is nearer to the small disc's centre, but to the large one's outline."""
+    truth = discs((100, 190), (50, 45, 40), (50, 101, 3), (50, 140, 15), (50, 175, 4))
+    assert_array_equal(fs.split_objects(truth > 0, 2), np.array([0, 1, 1, 2, 2])[truth])
+
+
+@pytest.mark.parametrize("name", ["flatten", "fill_holes"])
+def test_a_word_is_no_flag(name):
+    with pytest.raises(TypeError, match=name):
+        fs.split_objects(np.eye(9), **{name: "no"})
+
+
 def test_pinholes_and_thin_volumes():
     disc = (discs((140, 140), (70, 70, 50)) > 0) & (
         np.random.default_rng(0).random((140, 140)) > 0.01

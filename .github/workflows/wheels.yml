@@ -2,6 +2,8 @@ name: Wheels
 
 on:
   workflow_dispatch:
+  pull_request:
+    paths: ["cpp/**", "cmake/**", "CMakeLists.txt", "pyproject.toml"]
   push:
     tags: ["v*"]
 
@@ -17,7 +19,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
-      - run: pipx run cibuildwheel --output-dir dist
+      - run: pipx run --spec "cibuildwheel~=4.4" cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

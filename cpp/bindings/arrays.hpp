@@ -7,6 +7,7 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -77,6 +78,15 @@ std::span<const T> span_of(const Dense<T>& array) {
 template <class T>
 Dense<T> array_of(const std::vector<T>& values) {
   return Dense<T>(std::ssize(values), values.data());
+}
+
+// Without a copy, which for a graph of pixels would hold the GIL for long.
+template <class T>
+Dense<T> array_owning(std::vector<T> values) {
+  auto held = std::make_unique<std::vector<T>>(std::move(values));
+  const py::capsule owner(held.get(), [](void* at) { delete static_cast<std::vector<T>*>(at); });
+  const std::vector<T>& kept = *held.release();
+  return Dense<T>(std::ssize(kept), kept.data(), owner);
 }
 
 using Layers = std::tuple<Dense<float>, std::vector<Index>, Dense<float>>;

@@ -63,12 +63,13 @@ py::tuple borders(const Dense<float>& features, const std::optional<Dense<float>
   const Planes<const float> planes = planes_of(features);
   const Planes<const float> map_planes = maps ? planes_of(*maps) : Planes<const float>{};
   const Label* data = labels_for(planes, labels);
-  const RegionBorders found = run(n_threads, [&](const Context& context) {
+  RegionBorders found = run(n_threads, [&](const Context& context) {
     return region_borders(planes, map_planes, data, count, spacing, context);
   });
-  return py::make_tuple(
-      array_of(found.first), array_of(found.second), array_of(found.lengths),
-      Dense<double>({std::ssize(found.first), 1 + map_planes.channels}, found.means.data()));
+  const std::array shape{std::ssize(found.first), 1 + map_planes.channels};
+  return py::make_tuple(array_owning(std::move(found.first)), array_owning(std::move(found.second)),
+                        array_owning(std::move(found.lengths)),
+                        array_owning(std::move(found.means)).reshape(shape));
 }
 
 Dense<Index> matching(const Dense<Label>& rows, const Dense<Label>& columns,

@@ -27,10 +27,11 @@ from fuzzyseg._regions import (
     mean_shift_filter,
     mean_shift_kmeans,
     mean_shift_ncut,
+    pin_settings,
     segment,
 )
+from fuzzyseg._tracking import match_labels
 from fuzzyseg._version import __version__
-from fuzzyseg._video import match_labels, pin_settings
 
 if TYPE_CHECKING:
     from fuzzyseg import io

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
+from os import PathLike
 from types import FrameType
 from typing import Any, TypeGuard
 
@@ -90,6 +91,8 @@ def real_array(name: str, value: Any) -> Array:
         raise ValueError(f"{name} must be a rectangular array: {error}") from None
     if array.dtype.kind not in "buif":
         given = f"dtype {array.dtype}" if array.ndim else type(value).__name__
+        if isinstance(value, str | PathLike):
+            given += "; fs.io.read_image reads a file"
         raise TypeError(f"{name} must be an array of real numbers or booleans, got {given}")
     return array
 
@@ -158,7 +161,7 @@ def label_image(name: str, value: object, shape: tuple[int, ...] | None = None) 
     return array.astype(np.uint8) if array.dtype == bool else array
 
 
-def warn(message: str) -> None:
+def warn(message: str | Warning) -> None:
     """Warn at the first caller outside the package."""
     frame: FrameType | None = sys._getframe()
     level = 1

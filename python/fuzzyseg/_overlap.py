@@ -13,8 +13,11 @@ def renumber(labels: Array) -> tuple[Array, Array]:
     if labels.size and labels.min() >= 0 and labels.max() <= 2 * labels.size:
         present = np.zeros(int(labels.max()) + 1, bool)
         present[labels] = True
-        return np.flatnonzero(present), (np.cumsum(present) - 1)[labels]
-    return np.unique(labels, return_inverse=True)
+        return np.flatnonzero(present), (np.cumsum(present, dtype=np.intp) - 1)[labels]
+    # Images have long runs, and only the first entry of each needs sorting.
+    starts = np.flatnonzero(np.append(labels.size > 0, labels[1:] != labels[:-1]))
+    values, indices = np.unique(labels[starts], return_inverse=True)
+    return values, indices.repeat(np.diff(starts, append=labels.size))
 
 
 def compact(labels: Array) -> tuple[Labels, Array]:

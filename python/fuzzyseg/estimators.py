@@ -6,6 +6,7 @@ fields as attributes with a trailing underscore. `centers` is `cluster_centers_`
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from fuzzyseg import cluster
 from fuzzyseg._extras import extra
 from fuzzyseg._types import Auto, Floats, Labels
 from fuzzyseg.cluster._driver import MAX_ITER, N_INIT, TOL
+from fuzzyseg.cluster._mean_shift import MODE_TOL
 from fuzzyseg.cluster._shells import SHELL_STARTS, Solver
 
 with extra("sklearn", "fuzzyseg.estimators"):
@@ -61,10 +63,8 @@ class _Clusterer(ClusterMixin, BaseEstimator):
 
 
 class _FuzzyClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clusterer):
-    @property
-    def memberships_(self) -> Floats:
-        memberships: Floats = self.result_.memberships
-        return memberships
+    memberships_ = property(attrgetter("result_.memberships"))
+    noise_distance_ = property(attrgetter("result_.noise_distance"))
 
     @property
     def _n_features_out(self) -> int:
@@ -113,12 +113,8 @@ class FuzzyCMeans(_FuzzyClusterer):
         random_state: Any = 0,
         n_threads: int | None = None,
     ) -> None:
-        self.n_clusters, self.m, self.metric, self.noise_distance = (
-            n_clusters,
-            m,
-            metric,
-            noise_distance,
-        )
+        self.n_clusters, self.m = n_clusters, m
+        self.metric, self.noise_distance = metric, noise_distance
         self.init, self.n_init, self.max_iter, self.tol = init, n_init, max_iter, tol
         self.random_state, self.n_threads = random_state, n_threads
 
@@ -128,6 +124,8 @@ class FuzzyCMeans(_FuzzyClusterer):
 
 class _Shells(_FuzzyClusterer):
     _min_features = 2
+    residuals_ = property(attrgetter("result_.residuals"))
+    coverages_ = property(attrgetter("result_.coverages"))
 
     def __init__(
         self,
@@ -172,15 +170,11 @@ class MeanShift(_Clusterer):
         bandwidth: float | Auto = "auto",
         *,
         max_iter: int = MAX_ITER,
-        tol: float = 1e-3,
+        tol: float = MODE_TOL,
         n_threads: int | None = None,
     ) -> None:
-        self.bandwidth, self.max_iter, self.tol, self.n_threads = (
-            bandwidth,
-            max_iter,
-            tol,
-            n_threads,
-        )
+        self.bandwidth, self.max_iter = bandwidth, max_iter
+        self.tol, self.n_threads = tol, n_threads
 
 
 def _as_rng(random_state: Any) -> Any:

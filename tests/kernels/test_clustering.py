@@ -51,6 +51,24 @@ def test_one_fcm_step_on_any_shape(count, features, clusters, m):
     assert_allclose(rows, twins.fcm_step(X, start, m), atol=1e-9)
 
 
+@pytest.mark.parametrize(("dtype", "rtol"), [(np.float32, 2e-5), (np.float64, 1e-13)])
+@pytest.mark.parametrize("m", [1.5, 1.7, 6])
+def test_tiny_memberships_keep_their_digits(dtype, rtol, m):
+    X, centers = np.geomspace(1e-7, 0.5, 1000, dtype=dtype)[:, None], np.array([[0.0], [1], [-2]])
+    memberships = _core.assign(X, None, Model(m=m), centers, True, 0)[1].T
+    assert_allclose(memberships, twins.memberships(twins.norms(X, centers), m), rtol=rtol)
+
+
+@PRECISIONS
+@pytest.mark.parametrize("features", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_step_from_points_in_any_layout(dtype, atol, features, order):
+    X = np.random.default_rng(0).normal(size=(150, features)).astype(dtype, order=order)
+    start = X[[0, 0, 1]].astype(float)  # two tie, and all lie on points
+    rows, *_ = _core.fit_from(X, None, Model(m=2), start, False, 1, 0, 0)
+    assert_allclose(rows, twins.fcm_step(X, start, 2), atol=atol)
+
+
 def test_a_point_on_tied_centres_is_shared_equally():
     centers = np.array([[1.0], [1.0], [5.0]])
     _, memberships, _ = _core.assign(centers, None, Model(m=7.0), centers, True, 0)

@@ -127,7 +127,7 @@ Prototypes detect(PointSet<T>& points, Model model, Index count, std::uint64_t s
   for (Index point = 0; point < points.count(); ++point) {
     if (points.weight(point) > 0) kept.push_back(point);
   }
-  points = points.subset(kept);
+  points = points.subset(kept, context);
   if (model.noise_distance == automatic && !bands.empty()) {
     std::ranges::sort(bands);
     shells.model.noise_distance = 1.3 * bands[3 * bands.size() / 4];

@@ -33,11 +33,11 @@ struct Box {
 
 // The usual distance from a point to the next.
 template <class T>
-double usual_gap(const PointSet<T>& points) {
+double usual_gap(const PointSet<T>& points, const Context& context) {
   std::vector<double> gaps2(15, unbounded);
   for (Index i = 0; i < std::ssize(gaps2); ++i) {
     const Buffer<T> distances2 =
-        nearest_distances2(points, {{}, 2, points.position(i * points.count() / 15)});
+        nearest_distances2(points, {{}, 2, points.position(i * points.count() / 15)}, context);
     for (Index point = 0; point < points.count(); ++point) {
       if (distances2[point] < gaps2[i] && distances2[point] > 0) gaps2[i] = distances2[point];
     }
@@ -61,6 +61,7 @@ std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double
     };
     return along(0) * grid.width + along(1);
   };
+  check_cancelled(context);
   std::vector<Label> occupied(grid.size()), labels(grid.size());
   for (Index point = 0; point < points.count(); ++point) occupied[cell_of(point)] = 1;
   std::vector<std::vector<Index>> sets(
@@ -107,7 +108,7 @@ bool is_cluttered(const std::array<double, n_annuli>& annuli, double on_outline)
 
 template <class T>
 std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Index>& set,
-                                Model model, double gap) {
+                                Model model, double gap, const Context& context) {
   Box box;
   for (const Index point : set) box.add(points, point);
   const double radius = (box.side(0) + box.side(1)) / 4;
@@ -128,7 +129,7 @@ std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Ind
   if (rim.count() <= most || misses2[most] > std::pow(0.1 * shell.minor, 2)) return {};
 
   Island island{fitted.values, std::max(1.5 * std::sqrt(misses2[most]), gap), {}, {}};
-  const Buffer<T> distances2 = nearest_distances2(points, fitted);
+  const Buffer<T> distances2 = nearest_distances2(points, fitted, context);
   const auto reach2 = static_cast<T>(std::pow(1.01 * shell.major, 2));
   std::array<double, n_annuli> annuli{};
   const double inner2 = std::pow(1 - 2 * island.band / shell.minor, 2);
@@ -155,12 +156,13 @@ std::optional<Island> island_of(const PointSet<T>& points, const std::vector<Ind
 template <class T>
 std::vector<Island> find_islands(const PointSet<T>& points, Model model, const Context& context) {
   if (points.features() != 2 || points.count() < min_points) return {};
-  const double gap = usual_gap(points);
+  const double gap = usual_gap(points, sized_for(context, points.count()));
   if (!(gap < unbounded)) return {};
   const std::vector<std::vector<Index>> sets = connected_sets(points, gap, context);
   std::vector<std::optional<Island>> found(sets.size());
-  parallel_for(context, std::ssize(sets),
-               [&](Index i) { found[i] = island_of(points, sets[i], model, gap); });
+  parallel_for(context, std::ssize(sets), [&](Index i) {
+    found[i] = island_of(points, sets[i], model, gap, serial(context));
+  });
   std::vector<Island> candidates, islands;
   for (std::optional<Island>& island : found) {
     if (island) candidates.push_back(std::move(*island));

@@ -48,8 +48,22 @@ class Absorber {
   // Each small region's weakest edge. Also drops the edges that no small region has any more.
   std::vector<EdgeKey> choose(const Context& context) {
     std::vector<std::atomic<EdgeKey>> inverted(sizes_.size());  // so that they start as no_edge
-    parallel_for(context, std::ssize(edges_),
-                 [&](Index list) { offer_edges(edges_[list], inverted.data()); });
+    const auto offer = [&](Label region, EdgeKey key) {
+      EdgeKey best = inverted[region].load(std::memory_order_relaxed);
+      while (key > best &&
+             !inverted[region].compare_exchange_weak(best, key, std::memory_order_relaxed)) {
+      }
+    };
+    parallel_for(context, std::ssize(edges_), [&](Index list) {
+      std::erase_if(edges_[list], [&](EdgeKey edge) {
+        const auto [first, second] = sides(edge);
+        const bool first_small = first != second && is_small(first);
+        const bool second_small = first != second && is_small(second);
+        offer(first, first_small ? ~edge : 0);
+        offer(second, second_small ? ~edge : 0);
+        return !(first_small || second_small);
+      });
+    });
     std::vector<EdgeKey> choices(sizes_.size());
     std::ranges::transform(inverted, choices.begin(),
                            [](const auto& key) { return ~key.load(std::memory_order_relaxed); });
@@ -57,7 +71,7 @@ class Absorber {
   }
 
   // Merges across the edges, and returns the new number of each old region.
-  std::vector<Label> merge(std::span<const EdgeKey> crossed) {
+  std::vector<Label> merge(std::span<const EdgeKey> crossed, const Context& context) {
     std::vector<Label> merged(sizes_.size());
     Label* parents = merged.data() + 1;
     std::iota(parents, parents + count(), 0);
@@ -71,52 +85,23 @@ class Absorber {
       Label& size = sizes[merged[region]];  // capped, as a scene's region may not fit a Label
       size = static_cast<Label>(std::min(Index{size} + sizes_[region], min_size_));
     }
-    for (Label& region : regions_) region = merged[region];
+    Blocks{std::ssize(regions_), 32'768}.run(context, [&](Index, Index begin, Index end) {
+      for (Index label = begin; label < end; ++label) regions_[label] = merged[regions_[label]];
+    });
     sizes_ = std::move(sizes);
     return merged;
   }
 
   // Each round at least doubles every small region that has a neighbour.
   void finish(const Context& context) {
-    for (Label before = 0; count() != before;) {
-      before = count();
-      merge(choose(context));
+    for (;;) {
+      const std::vector<EdgeKey> choices = choose(context);
+      if (std::ranges::all_of(edges_, std::ranges::empty)) return;
+      merge(choices, context);
     }
   }
 
  private:
-  // Which side is small, and which edge is weaker, cannot be foreseen. So nothing branches on them.
-  void offer_edges(std::vector<EdgeKey>& edges, std::atomic<EdgeKey>* inverted) const {
-    constexpr Index batch = 128;
-    constexpr auto relaxed = std::memory_order_relaxed;
-    Label takers[2 * batch];
-    EdgeKey offers[2 * batch];
-    Index kept = 0;
-    for (Index begin = 0; begin < std::ssize(edges); begin += batch) {
-      Index count = 0;
-      for (Index i = begin, end = std::min(begin + batch, std::ssize(edges)); i < end; ++i) {
-        const EdgeKey edge = edges[kept] = edges[i];
-        const auto [first, second] = sides(edge);
-        const Index apart = first != second;
-        Index wanted = 0;
-        for (const Label region : {first, second}) {
-          const Index small = apart & Index{is_small(region)};
-          takers[count] = region, offers[count] = ~edge;
-          count += small & Index{~edge > inverted[region].load(relaxed)};
-          wanted |= small;
-        }
-        kept += wanted;
-      }
-      for (Index i = 0; i < count; ++i) {
-        std::atomic<EdgeKey>& best = inverted[takers[i]];
-        EdgeKey seen = best.load(relaxed);
-        while (!best.compare_exchange_weak(seen, std::max(seen, offers[i]), relaxed)) {
-        }
-      }
-    }
-    edges.resize(kept);
-  }
-
   Index min_size_;
   Ends ends_;
   std::vector<Label> regions_;

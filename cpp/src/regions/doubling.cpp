@@ -2,7 +2,6 @@
 // the one that it is more like, first along the rows and then down the columns. So it touches its
 // region, and two samples of one region stay joined.
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -79,10 +78,16 @@ std::vector<Index> fill_in(const Planes<const float>& image, const Grid& coarse,
                            const Context& context) {
   const Index width = image.grid.width;
   std::vector<Label> first_new(coarse.height + 1, 1);
-  for (Index line = 0; line < coarse.height; ++line) {
-    const Label highest = std::ranges::max(std::span(samples + line * coarse.width, coarse.width));
-    first_new[line + 1] = std::max(first_new[line], highest + 1);
-  }
+  row_blocks(coarse).run(context, [&](Index, Index begin, Index end) {
+    for (Index line = begin; line < end; ++line) {
+      Label lowest = count, highest = 0;
+      for (const Label label : std::span(samples + line * coarse.width, coarse.width))
+        lowest = std::min(lowest, label), highest = std::max(highest, label);
+      require(lowest > 0, "the picture must have no gaps");
+      first_new[line + 1] = highest + 1;
+    }
+  });
+  std::partial_sum(first_new.begin(), first_new.end(), first_new.begin(), std::ranges::max);
   std::vector<Index> starts(count + 1, image.grid.size());
   Blocks{coarse.height, divide_up(32'768, width)}.run(context, [&](Index, Index begin, Index end) {
     Doubler doubler(image, samples);
@@ -108,9 +113,6 @@ Label label_samples(const Planes<const float>& image, const Planes<const float>&
                     double tolerance, Index min_size, Label* labels, const Context& context) {
   const Grid coarse = thinned(image.grid, 2);
   require(image.grid.depth == 1 && modes.grid == coarse, "the samples do not match the picture");
-  require(
-      std::none_of(modes.data, modes.data + coarse.size(), [](float v) { return std::isnan(v); }),
-      "the picture must have no gaps");
   // A sample stands for about four pixels. The true sizes then settle the close calls.
   const Buffer<Label> samples(coarse.size());
   const Label count = label_regions(modes, tolerance, min_size / 5, samples.data(), context);

@@ -74,7 +74,10 @@ class Multigrid {
     while (levels_.back().graph->size() > 1) {
       Level& level = levels_.back();
       level.pairs = pair_nodes(*level.graph);
-      for (const double degree : level.graph->degrees) level.inverse_degrees.push_back(1 / degree);
+      check_cancelled(context);
+      level.inverse_degrees = level.graph->degrees;
+      for (double& degree : level.inverse_degrees) degree = 1 / degree;
+      check_cancelled(context);
       levels_.push_back(
           {&coarse_graphs_.emplace_back(contract(*level.graph, level.pairs, context))});
     }
@@ -174,8 +177,11 @@ void refine(Multigrid& multigrid, Index depth, double tol, Vector& vector, const
   const Graph& graph = multigrid.graph(depth);
   const Index size = graph.size();
   // Each "bent" vector is D - W times its namesake.
-  Vector bent(size), last_step(size), bent_last_step(size), bent_search(size);
-  check_cancelled(context);
+  Vector bent, last_step, bent_last_step, bent_search;
+  for (Vector* fresh : {&bent, &last_step, &bent_last_step, &bent_search}) {
+    fresh->resize(size);
+    check_cancelled(context);
+  }
   remove_mean(graph, vector);
   apply_laplacian(graph, vector, bent);
   check_cancelled(context);

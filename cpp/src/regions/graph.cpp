@@ -27,6 +27,11 @@ struct Chains {
 
 }  // namespace
 
+void Graph::reserve(Index n_nodes, Index n_links) {
+  starts.reserve(n_nodes + 1), degrees.reserve(n_nodes), masses.reserve(n_nodes);
+  links.reserve(n_links);
+}
+
 void Graph::end_node(double self_weight) {
   starts.push_back(std::ssize(links));
   double degree = 0;
@@ -54,8 +59,9 @@ Graph make_graph(const EdgeList& edges, const Context& context) {
   }
   std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
   std::vector<Index> ends = graph.starts;
-  check_cancelled(context);
-  graph.links.resize(2 * n_edges);
+  graph.links.reserve(2 * n_edges);
+  Blocks{2 * n_edges, 1 << 22}.run(serial(context),
+                                   [&](Index, Index, Index end) { graph.links.resize(end); });
   graph.degrees.resize(size);
   for (Index i = 0; i < n_edges; ++i) {
     check_now_and_then(context, i);
@@ -97,7 +103,8 @@ std::vector<Graph> split(const Graph& graph, const Partition& partition, const C
     n_links[partition.parts[node]] += std::ssize(graph.links_of(node));
   }
   std::vector<Graph> graphs(partition.count);
-  for (Index part = 0; part < partition.count; ++part) graphs[part].links.reserve(n_links[part]);
+  for (Index part = 0; part < partition.count; ++part)
+    graphs[part].reserve(sizes[part], n_links[part]);
   for (Index node = 0; node < graph.size(); ++node) {
     check_now_and_then(context, node);
     const Label part = partition.parts[node];
@@ -113,7 +120,7 @@ std::vector<Graph> split(const Graph& graph, const Partition& partition, const C
 Graph contract(const Graph& graph, const Partition& partition, const Context& context) {
   const Chains chains(partition);
   Graph coarse;
-  coarse.links.reserve(graph.links.size());
+  coarse.reserve(partition.count, std::ssize(graph.links));
   std::vector<Index> places(partition.count, -1);  // of the latest link to each part
   for (Label part = 0; part < partition.count; ++part) {
     check_now_and_then(context, part);

@@ -23,6 +23,7 @@ struct Graph {
   [[nodiscard]] std::span<const Link> links_of(Index node) const {
     return {links.data() + starts[node], links.data() + starts[node + 1]};
   }
+  void reserve(Index n_nodes, Index n_links);
   // Closes the row of the links appended since the last node.
   void end_node(double self_weight);
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -66,6 +67,29 @@ Part find_borders(const Planes<const float>& features, const Planes<const float>
   return part;
 }
 
+// By two stable counting sorts, so that each border's parts are added in block order.
+std::vector<Border> in_order(std::vector<Part>& parts, Label count, const Context& context) {
+  Index total = 0;
+  for (const Part& part : parts) total += std::ssize(part.borders);
+  std::vector<Border> borders, sorted;
+  borders.reserve(total), sorted.reserve(total);
+  for (Part& part : parts) {
+    check_cancelled(context);
+    std::ranges::copy(std::exchange(part.borders, {}), std::back_inserter(borders));
+    sorted.resize(borders.size());
+  }
+  for (const auto key : {&Border::second, &Border::first}) {
+    check_cancelled(context);
+    std::vector<Index> starts(Index{count} + 2);
+    for (const Border& border : borders) ++starts[Index{border.*key} + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    check_cancelled(context);
+    for (const Border& border : borders) sorted[starts[border.*key]++] = border;
+    std::swap(borders, sorted);
+  }
+  return borders;
+}
+
 }  // namespace
 
 RegionMeans region_means(const Planes<const float>& features, const Label* labels, Label count,
@@ -101,24 +125,11 @@ RegionBorders region_borders(const Planes<const float>& features, const Planes<c
     parts[block] = find_borders(features, maps, labels, spacing, begin, end);
   });
 
-  // Two stable counting sorts, so that each border's parts are added in block order.
-  std::vector<Border> borders;
-  for (Part& part : parts) {
-    check_cancelled(context);
-    borders.insert(borders.end(), part.borders.begin(), part.borders.end());
-    part.borders = std::vector<Border>();
-  }
-  std::vector<Border> sorted(borders.size());
-  for (const auto key : {&Border::second, &Border::first}) {
-    check_cancelled(context);
-    std::vector<Index> starts(Index{count} + 2);
-    for (const Border& border : borders) ++starts[Index{border.*key} + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (const Border& border : borders) sorted[starts[border.*key]++] = border;
-    std::swap(borders, sorted);
-  }
-
+  const std::vector<Border> borders = in_order(parts, count, context);
   RegionBorders result;
+  result.first.reserve(borders.size()), result.second.reserve(borders.size());
+  result.lengths.reserve(borders.size()),
+      result.means.reserve(borders.size() * (1 + maps.channels));
   std::vector<double> sums(2 + maps.channels);
   for (auto part = borders.begin(); part != borders.end();) {
     check_now_and_then(context, std::ssize(result.first));

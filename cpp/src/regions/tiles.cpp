@@ -66,7 +66,7 @@ std::vector<Promise> absorb_what_is_sure(PixelAbsorber& absorber, Rounds& resume
     }
     if (!any) return promises;
     const std::vector<bool> exposed = beside_waiting(absorber, resume);
-    const std::vector<Label> merged = absorber.merge(choices);
+    const std::vector<Label> merged = absorber.merge(choices, context);
     Rounds next(absorber.count() + 1);
     for (Index old = 1; old < std::ssize(merged); ++old) {
       if (exposed[old] && absorber.is_small(merged[old])) next[merged[old]] = round + 1;
@@ -172,7 +172,7 @@ std::vector<Label> stitch_tiles(std::span<const TileRegion> regions,
       }
       if (crossed[round].empty() && round >= last_round) break;
     }
-    const std::vector<Label> merged = absorber.merge(crossed[round]);
+    const std::vector<Label> merged = absorber.merge(crossed[round], context);
     Rounds next(absorber.count() + 1);
     for (Index old = 1; old < std::ssize(merged); ++old)
       next[merged[old]] = std::max(next[merged[old]], resume[old]);

@@ -118,17 +118,17 @@ def prepare(
     raster = raster_of(image)
     found = survey(raster, threads)
     recipe = decide(image, found, color_space, range_radius)
-    prepared = following(image, raster, found, recipe, threads)
+    prepared = apply_recipe(image, raster, found, recipe, threads)
     if image.channel_weights == "standardize" and found.n_valid:
         recipe = standardized(recipe, [moments(prepared.features, prepared.usable())])
-        return following(image, raster, found, recipe, threads)
+        return apply_recipe(image, raster, found, recipe, threads)
     return prepared
 
 
-def following(
+def apply_recipe(
     image: Image, raster: Raster, found: Survey, recipe: Recipe, n_threads: int
 ) -> Prepared:
-    """Apply a recipe, which may have been decided for a whole scene."""
+    """The recipe may have been decided for a whole scene."""
     features = recipe.apply(*raster, n_threads)
     return Prepared(image, found, recipe, features, relative_spacing(image), n_threads)
 

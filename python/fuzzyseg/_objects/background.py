@@ -64,9 +64,8 @@ def background_noise(heights: Floats, removed_by_smoothing: Floats) -> tuple[flo
         if bright.any()
         else 0
     )
-    return level, max(sigma, 1.3 * math.sqrt(variance)) if between < 0.7 * variance and abs(
-        _skewness(heights)
-    ) < 0.4 else sigma
+    is_one_class = between < 0.7 * variance and abs(_skewness(heights)) < 0.4
+    return level, (max(sigma, 1.3 * math.sqrt(variance)) if is_one_class else sigma)
 
 
 def otsu_threshold(values: Floats) -> float:

@@ -120,6 +120,7 @@ def split_objects(
     count = 0 if _checks.is_auto(n_objects) else _checks.integer("n_objects", n_objects)
     smallest = None if _checks.is_auto(min_size) else _checks.integer("min_size", min_size, 0)
     _checks.one_of("polarity", polarity, ("auto", "bright", "dark"))
+    flatten, fill_holes = _checks.flag("flatten", flatten), _checks.flag("fill_holes", fill_holes)
     source = as_image(image, mask, channel_axis)
     shape = source.spatial_shape
     given = None if foreground is None else _checks.boolean_image("foreground", foreground, shape)
@@ -135,20 +136,8 @@ def split_objects(
     else:
         objects = find_objects(prepared, planes, polarity, flatten, fill_holes, smallest)
     side = SMALLEST_SIDE if smallest is None else smallest
-    # Holes would pass for necks, so shapes are judged without them, unless that parts an object.
-    holes = find_holes(prepared, objects)
-    for solid in (filled(prepared, objects, holes, ~holes.gaps), objects):
-        scene = scene_of(prepared, planes, solid)
-        labels, splits, confidences = _core.split_objects(
-            scene, fitted("splitting"), count, THRESHOLD, side, prepared.n_threads
-        )
-        if solid is objects:
-            break
-        pieces, n_pieces = _core.label_pieces(labels * objects, True, prepared.n_threads)
-        if n_pieces == labels.max() and np.array_equal(pieces, labels * objects):
-            labels = pieces
-            break
-    if 0 < count < scene.n_clumps:
+    labels, splits, confidences = _divided(prepared, planes, objects, count, side)
+    if 0 < count < labels.max():
         labels = _join_nearest(prepared, labels, count)
     if count:
         _checks.warn_if_fewer("n_objects", count, int(labels.max()))
@@ -159,6 +148,29 @@ def split_objects(
     return SplitObjects(
         labels, shapes.centers, shapes.semi_axes, shapes.angles, splits, confidences
     )
+
+
+def _divided(
+    prepared: Prepared, planes: Floats, objects: Mask, count: int, smallest_side: int
+) -> tuple[Labels, Labels, Floats]:
+    """Holes would pass for necks, so they are filled first, unless that parts an object."""
+
+    def split(shapes: Mask) -> tuple[Labels, Labels, Floats]:
+        scene, network = scene_of(prepared, planes, shapes), fitted("splitting")
+        return _core.split_objects(
+            scene, network, count, THRESHOLD, smallest_side, prepared.n_threads
+        )
+
+    holes = find_holes(prepared, objects)
+    solid = filled(prepared, objects, holes, ~holes.gaps)
+    labels, splits, confidences = split(solid)
+    if solid is objects:
+        return labels, splits, confidences
+    holed = labels * objects
+    pieces, n_pieces = _core.label_pieces(holed, True, prepared.n_threads)
+    if n_pieces == labels.max() and np.array_equal(pieces, holed):
+        return pieces, splits, confidences
+    return split(objects)
 
 
 def scene_of(prepared: Prepared, planes: Floats, objects: Mask) -> Scene:
@@ -185,9 +197,19 @@ def _join_nearest(prepared: Prepared, labels: Labels, count: int) -> Labels:
     """Keep the largest pieces, and give each of the others to the kept one nearest to it."""
     from scipy.spatial import KDTree
 
-    pieces, places = labels[labels > 0] - 1, np.argwhere(labels) * prepared.spacing
-    kept = np.isin(pieces, np.argsort(-np.bincount(pieces), kind="stable")[:count])
-    distances, nearest = KDTree(places[kept]).query(places[~kept])
+    sizes = np.bincount(labels.ravel())[1:]
+    rims = np.zeros(labels.shape, bool)  # only these can be nearest to another piece
+    for axis in range(3):
+        lines, marks = np.moveaxis(labels, axis, 0), np.moveaxis(rims, axis, 0)
+        changes = lines[1:] != lines[:-1]
+        marks[1:] |= changes
+        marks[:-1] |= changes
+    rims &= labels > 0
+    pieces, places = labels[rims] - 1, np.argwhere(rims) * prepared.spacing
+    kept = np.isin(pieces, np.argsort(-sizes, kind="stable")[:count])
+    tree, others = KDTree(places[kept], balanced_tree=False), places[~kept]
+    batches = np.array_split(others, len(others) // 8192 + 1)  # Ctrl-C waits for a query to end
+    distances, nearest = map(np.concatenate, zip(*map(tree.query, batches), strict=True))
     order = np.argsort(distances, kind="stable")
     joined, closest = np.unique(pieces[~kept][order], return_index=True)
     owners = np.arange(labels.max())

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from fuzzyseg import _checks
 from fuzzyseg._image import ImageLike, Prepared, as_image, prepare
 from fuzzyseg._pixels import shading, spatial
-from fuzzyseg._pixels.classify import Classified, classify, warn_of_padding
+from fuzzyseg._pixels.classify import Classified, classify
+from fuzzyseg._pixels.padding import warn_of_padding
 from fuzzyseg._types import Auto, ChannelAxis, ColorSpace, Floats, ImageOptions, Init, Labels, Rng
 from fuzzyseg.cluster._choices import checked_counts, checked_fuzzifier
 from fuzzyseg.cluster._driver import (

@@ -6,7 +6,6 @@ import numpy as np
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._image import Prepared, measure_scale
-from fuzzyseg._pixels.padding import warn_of_padding as warn_of_padding
 from fuzzyseg._types import Floats, Labels
 from fuzzyseg.cluster._choices import automatic_fuzzifier, centers_coincide, fit_best_count
 from fuzzyseg.cluster._driver import (

@@ -45,4 +45,4 @@ def warn_of_padding(prepared: Prepared, count: int) -> None:
     sample = pixels[tuple(slice(None, None, length // 40 + 1) for length in image.spatial_shape)]
     same = (sample == value).all(axis=-1)
     if same.mean() >= PADDING_SHARE and len(np.unique(sample[~same])) > 2 * count * len(value):
-        _checks.warn(PaddingWarning(value, same.mean(), image.channel_axis))  # type: ignore[arg-type]
+        _checks.warn(PaddingWarning(value, same.mean(), image.channel_axis))

@@ -8,6 +8,7 @@ from fuzzyseg._types import Auto, Floats
 from fuzzyseg.cluster._driver import MAX_ITER, Driver, Model, Prototypes, as_points
 from fuzzyseg.cluster._results import ModeClustering
 
+MODE_TOL = 1e-3
 BANDWIDTH_SAMPLE = 200
 BANDWIDTH_SHARE = 0.2
 
@@ -17,7 +18,7 @@ def mean_shift(
     bandwidth: float | Auto = "auto",
     *,
     max_iter: int = MAX_ITER,
-    tol: float = 1e-3,
+    tol: float = MODE_TOL,
     n_threads: int | None = None,
 ) -> ModeClustering:
     """Find the modes of the points' density with a flat radial kernel, and label by the nearest.

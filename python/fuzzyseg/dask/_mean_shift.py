@@ -27,7 +27,7 @@ from fuzzyseg._regions.mean_shift import (
 )
 from fuzzyseg._types import Array, Auto, ChannelAxis, ColorSpace, Floats, Labels, Rng
 from fuzzyseg.cluster._driver import Driver
-from fuzzyseg.dask._settle import MARGIN, measure_scale, prepared_tile, settle
+from fuzzyseg.dask._settle import MARGIN, prepared_tile, scene_scale, settle
 from fuzzyseg.dask._stitch import Piece, piece_of, stitch
 from fuzzyseg.dask._tiles import Layout, Tile, Tiles, as_scene
 
@@ -144,7 +144,7 @@ def _start(scene: Image, shift: MeanShift, color_space: ColorSpace) -> tuple[Til
     margins = [max(math.ceil(reach / size), MARGIN) for size in relative_spacing(scene)]
     tiles = Tiles(scene, margins)
     settled = settle(tiles, color_space, shift.range_radius)
-    radius = shift.radius_in_features(settled.scene, partial(measure_scale, tiles, settled))
+    radius = shift.radius_in_features(settled.scene, partial(scene_scale, tiles, settled))
     return tiles, Job(settled.scene, shift, radius, tiles.layout, margins)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzyseg._image import Prepared, Scale
-from fuzzyseg._image.prepared import following, relative_spacing
+from fuzzyseg._image.prepared import apply_recipe, relative_spacing
 from fuzzyseg._image.raster import Raster, raster_of
 from fuzzyseg._image.recipe import decide, moments, standardized
 from fuzzyseg._image.scale import even_sample, sample_at, scale_of
@@ -47,7 +47,7 @@ def prepared_tile(tile: Tile, scene: Prepared) -> Prepared:
     raster, fences = raster_of(tile.image), scene.survey.fences
     strays = None if fences is None else find_strays(raster, fences, 1)
     found = replace(scene.survey, n_valid=int(np.count_nonzero(_valid(raster))), strays=strays)
-    return following(tile.image, raster, found, scene.recipe, 1)
+    return apply_recipe(tile.image, raster, found, scene.recipe, 1)
 
 
 def usable_pixels(tile: Tile, prepared: Prepared) -> Mask | None:
@@ -55,7 +55,7 @@ def usable_pixels(tile: Tile, prepared: Prepared) -> Mask | None:
     return None if usable is None else tile.own(usable)
 
 
-def measure_scale(tiles: Tiles, settled: Settled, scene: Prepared) -> Scale:
+def scene_scale(tiles: Tiles, settled: Settled, scene: Prepared) -> Scale:
     """From the very pixels that the sample of the whole image would take. Reads the scene once."""
     ranks = _sample_ranks(tiles.layout, settled.row_counts)
     parts = tiles.gather(_sample, max(margin_for_strays(scene), 1), scene, ranks)
