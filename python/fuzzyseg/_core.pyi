@@ -81,7 +81,7 @@ class ColorSpace(Enum):
 class _BoundType(type): ...
 
 @final
-class MeanShiftOptions:
+class MeanShiftOptions(metaclass=_BoundType):
     def __init__(
         self,
         spatial_radius: float,

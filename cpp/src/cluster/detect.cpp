@@ -173,7 +173,9 @@ std::vector<Index> add_islands(Detection& detection, const PointSet<T>& points,
     detection.clutter.insert(detection.clutter.end(), island.filling.begin(), island.filling.end());
   }
   std::vector<Index> left;
+  left.reserve(points.count());
   for (Index point = 0; point < points.count(); ++point) {
+    check_now_and_then(context, point);
     if (!explained[point]) left.push_back(point);
   }
   return left;

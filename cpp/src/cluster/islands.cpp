@@ -63,11 +63,18 @@ std::vector<std::vector<Index>> connected_sets(const PointSet<T>& points, double
   };
   check_cancelled(context);
   std::vector<Label> occupied(grid.size()), labels(grid.size());
-  for (Index point = 0; point < points.count(); ++point) occupied[cell_of(point)] = 1;
+  std::vector<Label> cells(points.count());
+  Blocks{points.count(), 65'536}.run(context, [&](Index, Index begin, Index end) {
+    for (Index point = begin; point < end; ++point)
+      cells[point] = static_cast<Label>(cell_of(point));
+  });
+  for (const Label place : cells) occupied[place] = 1;
   std::vector<std::vector<Index>> sets(
       label_pieces(occupied.data(), grid, true, labels.data(), context));
-  for (Index point = 0; point < points.count(); ++point)
-    sets[labels[cell_of(point)] - 1].push_back(point);
+  for (Index point = 0; point < points.count(); ++point) {
+    check_now_and_then(context, point);
+    sets[labels[cells[point]] - 1].push_back(point);
+  }
   std::erase_if(sets, [](const std::vector<Index>& set) { return std::ssize(set) < min_points; });
   return sets;
 }

@@ -78,7 +78,8 @@ Prototypes seed_greedily(const PointSet<T>& points, const Greedy& greedy, Random
                          const Context& context) {
   const Index padded = points.n_tiles() * tile_size;
   Prototypes seeds = greedy.given;
-  Buffer<T> costs = nearest_distances2(points, seeds), best_costs(padded), trial_costs(padded);
+  Buffer<T> costs = nearest_distances2(points, seeds, context), best_costs(padded),
+            trial_costs(padded);
   for (Index i = 0; i < padded; ++i) costs[i] = std::min(costs[i], static_cast<T>(greedy.max_cost));
   while (seeds.count() < greedy.count) {
     const Lottery<T> lottery(points, costs.data(), context);

@@ -8,7 +8,7 @@
 namespace fuzzyseg {
 
 using CutCues = std::array<float, n_cut_cues>;
-constexpr Index seam_darkness = n_cut_cues - 3;
+constexpr Index seam_darkness = n_cut_cues - 3;  // its place in CutMeter::measure
 
 class CutMeter {
  public:

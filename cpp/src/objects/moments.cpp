@@ -1,5 +1,6 @@
 #include "objects/moments.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace fuzzyseg {

@@ -1,6 +1,8 @@
 #include "fuzzyseg/ncut.hpp"
 
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <map>
 #include <numeric>
 #include <utility>
