@@ -1,6 +1,7 @@
 // Recursive normalized cuts (Shi and Malik 2000) of a sparse graph.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -19,7 +20,7 @@ struct EdgeList {
 };
 
 struct NcutOptions {
-  Index max_segments = (std::numeric_limits<Index>::max)();   // windows.h has a macro max
+  Index max_segments = PTRDIFF_MAX;  // windows.h would take max() for its macro
   double max_cost = std::numeric_limits<double>::infinity();  // no cut has a higher Ncut value
 };
 
