@@ -287,7 +287,8 @@ def test_padding_advice_names_an_option(pixels, fill, advice):
 @pytest.mark.parametrize("command", ["segment .", "segment . --overlay . -o out", "filter ."])
 def test_a_second_run_skips_its_own_outputs(command):
     first, second = (run(f"{command} --overwrite") for _ in range(2))
-    assert (second.exit_code, second.output) == (0, first.output)
+    assert (second.exit_code, second.stdout) == (0, first.stdout)
+    assert second.stderr.startswith("Skipped photo-")
 
 
 def test_an_input_that_only_looks_like_an_output_is_kept():

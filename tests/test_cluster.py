@@ -211,3 +211,54 @@ def test_an_outlier_does_not_set_the_bandwidth(per_blob):
     X = blobs(3, 2, per_blob, seed=1)[0]
     with_outlier = mean_shift(np.vstack([[-99999, -99999], X]))
     assert with_outlier.bandwidth == pytest.approx(mean_shift(X).bandwidth, rel=0.2)
+
+
+def blobs_and_a_far_point(value, dtype):
+    centers = np.array([[0, 0], [0, 6], [6, 0]])
+    X = np.random.default_rng(0).normal(centers.repeat(300, axis=0))
+    return np.vstack([X, [[value, value]]]).astype(dtype)
+
+
+FAR_VALUES = pytest.mark.parametrize("value", [999_999, 1e15, 9.97e36, -3.4e38])
+DTYPES = pytest.mark.parametrize("dtype", [np.float32, np.float64])
+
+
+def by_place(centers):
+    return centers[np.lexsort(np.round(centers.T / 3))]
+
+
+@FAR_VALUES
+@DTYPES
+@pytest.mark.parametrize("init", ["auto", [[2, 2], [3, 2], [2, 3]]])
+def test_a_far_point_that_is_noise_changes_nothing(value, dtype, init):
+    X = blobs_and_a_far_point(value, dtype)
+    found, clean = (fs.cluster.fcm(on, 3, noise_distance=5, init=init) for on in (X, X[:-1]))
+    assert_allclose(by_place(found.centers), by_place(clean.centers), atol=0.01)
+    assert found.labels[-1] == -1
+
+
+@FAR_VALUES
+@DTYPES
+@pytest.mark.parametrize(
+    ("function", "with_it", "without"),
+    [(fs.cluster.fcm, 4, 3), (fs.cluster.kmeans, 4, 3), (fs.cluster.mean_shift, 2.5, 2.5)],
+)
+def test_a_far_point_takes_one_cluster_and_leaves_the_rest(
+    value, dtype, function, with_it, without
+):
+    X = blobs_and_a_far_point(value, dtype)
+    found, clean = function(X, with_it), function(X[:-1], without)
+    others = np.delete(found.centers, found.labels[-1], axis=0)
+    assert_allclose(by_place(others), by_place(clean.centers), atol=0.03)
+    assert_array_equal(found.predict(X[:-1]), found.labels[:-1])
+
+
+def test_a_far_point_without_weight_has_no_say():
+    X, weights = blobs_and_a_far_point(1e25, np.float32), np.append(np.ones(900), 0)
+    found = fs.cluster.fcm(X, range(2, 6), sample_weight=weights)
+    assert found.validity == pytest.approx(fs.cluster.fcm(X[:-1], range(2, 6)).validity, rel=0.2)
+
+
+def test_a_point_beyond_any_precision_is_refused():
+    with pytest.raises(ValueError, match="usual gap"):
+        fs.cluster.kmeans(blobs_and_a_far_point(-1.7e308, np.float64), 4)

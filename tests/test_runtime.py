@@ -161,6 +161,25 @@ def test_a_forked_child_works_after_our_threads():
     assert output_of(WORK + "work()" + FORK) == "3"
 
 
+@POSIX
+def test_a_forked_child_reads_although_another_thread_was_reading(tmp_path):
+    fs.io.write_image(tmp_path / "a.png", photo()[:3])
+    script = f"""
+import os, signal, threading, time, PIL.Image, fuzzyseg as fs
+def work():
+    return len(fs.io.read_image({str(tmp_path / "a.png")!r}).data)
+work()
+opening, plain_open = threading.Event(), PIL.Image.open
+def slow_open(*arguments, **options):
+    opening.set(), time.sleep(0.1)
+    return plain_open(*arguments, **options)
+PIL.Image.open = slow_open
+threading.Thread(target=work).start()
+opening.wait()
+"""
+    assert output_of(script + FORK) == "3"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs libgomp")
 def test_a_forked_child_works_after_the_threads_of_another_library():
     assert output_of(WORK + OTHER_LIBRARY + FORK) == "3"

@@ -263,3 +263,42 @@ def test_twelve_bits_stay_as_bright(name):
     for scaled in (scene.data << 4, np.uint8(scene.data >> 4)):
         fs.io.write_image(name, scaled, like=scene, overwrite=True)
         assert_array_equal(fs.io.read_image(name).data, np.moveaxis(scaled, 0, -1))
+
+
+def test_scales_survive_without_a_place():
+    fs.io.write_image("in.tif", PHOTO)
+    with fs.io._geotiff.opened(Path("in.tif"), "r+") as dataset:
+        dataset.scales = (0.1, 0.2, 0.3)
+    fs.io.write_image("out.tif", fs.io.read_image("in.tif"))
+    assert [band.scale for band in fs.io.read_image("out.tif").bands] == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.zarr"])
+def test_floats_made_from_integers_keep_the_mask_as_nan(name):
+    write_scene("in.tif", np.uint8([[[0, 5, 9]]] * 2), nodata=0)
+    scene = fs.io.read_image("in.tif")
+    fs.io.write_image(name, scene.data - np.float32(5), like=scene)
+    assert_array_equal(fs.io.read_image(name).data, [[[np.nan, 0, 4]]] * 2)
+
+
+def test_zarr_keeps_the_order_of_colours():
+    fs.io.write_image("a.zarr", fs.Image(PHOTO, channel_order="bgr"))
+    assert fs.io.read_image("a.zarr").channel_order == "bgr"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+@pytest.mark.parametrize("name", ["a.png", "a.zarr"])
+def test_a_private_output_stays_private(name):
+    fs.io.write_image(name, PHOTO)
+    Path(name).chmod(0o700)
+    fs.io.write_image(name, PHOTO, overwrite=True)
+    assert Path(name).stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize("world", ["a.tfw", "a.tifw", "a.wld"])
+def test_any_world_file_is_read_and_goes_with_its_tiff(world):
+    fs.io.write_image("a.tif", PHOTO)
+    Path(world).write_text("2\n0\n0\n-2\n101\n499\n")
+    assert fs.io.read_image("a.tif").transform == rasterio.Affine(2, 0, 100, 0, -2, 500)
+    fs.io.write_image("a.tif", PHOTO, overwrite=True)
+    assert not Path(world).exists()

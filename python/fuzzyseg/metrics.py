@@ -10,7 +10,7 @@ from fuzzyseg import _checks
 from fuzzyseg._overlap import Overlaps, best_matching, overlaps
 from fuzzyseg._types import Array, Floats
 from fuzzyseg.cluster._choices import xie_beni_index
-from fuzzyseg.cluster._driver import as_points
+from fuzzyseg.cluster._points import as_points
 
 __all__ = [
     "Misclassification",

@@ -42,7 +42,7 @@ struct Prototypes {
 struct Stopping {
   int max_iter = 5000;
   // Stop once no prototype moves by more than this share of the points' root-mean-square spread.
-  // 0 runs max_iter rounds.
+  // For centres that counts as at most 30 times the clusters' own. 0 runs max_iter rounds.
   double tol = 1e-4;
   // Lets centres run on along their last step. That saves rounds, but leaves the textbook's path.
   // It needs a tol above 0.

@@ -1,5 +1,6 @@
 #include "cluster/cells.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
@@ -12,14 +13,14 @@
 namespace fuzzyseg {
 namespace {
 
-using Key = std::vector<std::int64_t>;
+using Key = std::vector<double>;  // whole numbers, of any size
 
 struct KeyHash {
   std::size_t operator()(const Key& key) const {
     std::uint64_t hash = 0;
-    for (const std::int64_t part : key) {
-      hash = (hash ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15U;
-    }
+    for (const double part : key)
+      hash = (std::rotr(hash, 32) ^ std::rotr(std::bit_cast<std::uint64_t>(part), 32)) *
+             0x9E3779B97F4A7C15U;
     return static_cast<std::size_t>(hash ^ hash >> 32);
   }
 };
@@ -37,8 +38,7 @@ std::vector<Cell> cells_among(const PointSet<T>& points, Index begin, Index end,
   for (Index point = begin; point < end; ++point) {
     bool moved = latest == nullptr;
     for (Index f = 0; f < points.features(); ++f) {
-      const auto place =
-          static_cast<std::int64_t>(std::floor(points.at(point, f) / cell_size + 0.5));
+      const double place = std::floor(points.at(point, f) / cell_size + 0.5);
       moved |= place != std::exchange(key[f], place);
     }
     if (moved) latest = &members[key];

@@ -95,7 +95,7 @@ double noise_distance_from(const PointSet<T>& all, const Prototypes& prototypes)
   for (Index i = 0; i < all.count(); i += all.count() / 20'000 | 1) chosen.push_back(i);
   const PointSet<T> points = all.subset(chosen);
   const Buffer<T> nearest2 = nearest_distances2(points, prototypes);
-  double widest2 = 1e-18;
+  double widest2 = least_length<T> * least_length<T>;
   for (Index k = 0; k < prototypes.count(); ++k) {
     const Buffer<T> own2 = nearest_distances2(points, prototypes.only(k));
     std::vector<std::pair<double, double>> members;

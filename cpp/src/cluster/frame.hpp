@@ -18,6 +18,10 @@ struct Frame {
   [[nodiscard]] Prototypes leave(Prototypes prototypes) const;
 };
 
+// The least length inside a frame whose square T holds with digits to spare.
+template <class T>
+constexpr double least_length = sizeof(T) == 4 ? 1e-16 : 1e-150;
+
 // A frame that depends on the prototypes alone, and so is the same for every chunk of points.
 Frame frame_of(const Prototypes& prototypes);
 

@@ -87,7 +87,7 @@ Fit find_modes(const Points<T>& points, double bandwidth, Stopping stopping,
   require(bandwidth > 0, "bandwidth must be positive");
   const Packed<T> packed = pack(points, context);
   // Outside these bounds, a window holds every point or only identical ones.
-  const double radius = std::clamp(bandwidth / packed.frame.unit, 1e-18, 1e9);
+  const double radius = std::clamp(bandwidth / packed.frame.unit, least_length<T>, 1e9);
   const Cells<T> cells(packed.points, radius, 8, context);
   std::vector<Mode> modes(cells.count());
   parallel_for(sized_for(context, 4 * std::ssize(modes) * points.count), std::ssize(modes),

@@ -17,15 +17,29 @@ constexpr Index max_blocks = 128;    // bounds the memory of the partial sums
 // A shell's size, in spreads. The upper bound admits an arc of about two degrees.
 constexpr double min_size = 1e-8;
 constexpr double max_size = 100;
+constexpr double max_scatters = 30;
 
-double largest_move(const Prototypes& from, const Prototypes& to) {
+// A move by less than `precision` of a number is rounding, and does not count.
+double largest_move(const Prototypes& from, const Prototypes& to, double precision = 0) {
   double largest = 0;
   for (Index k = 0; k < from.count(); ++k) {
     double move2 = 0;
-    for (Index i = 0; i < from.measures(); ++i) move2 += std::pow(to.row(k)[i] - from.row(k)[i], 2);
+    for (Index i = 0; i < from.measures(); ++i) {
+      const double move = to.row(k)[i] - from.row(k)[i];
+      if (!(std::abs(move) <= precision * std::abs(from.row(k)[i]))) move2 += move * move;
+    }
     largest = std::max(largest, move2);
   }
   return std::sqrt(largest);
+}
+
+// What moves are measured against. One far point swells the spread, but not the clusters' scatter.
+double scale_of_moves(const Prototypes& prototypes, const std::vector<double>& sums,
+                      double spread) {
+  if (is_shell(prototypes.model.kind)) return spread;
+  double weight = 0;
+  for (Index k = 0; k < prototypes.count(); ++k) weight += sums[k * sums_per_cluster(prototypes)];
+  return std::min(spread, max_scatters * std::sqrt(sums.back() / weight));
 }
 
 // Puts each centre that attracted no point on the point furthest from all centres.
@@ -151,8 +165,9 @@ Fit run_rounds(const PointSet<T>& points, Prototypes start, Stopping stopping, d
     if (model.kind == Kind::center && model.noise_distance == unbounded)
       revive_empty_centers(points, accepted_sums, fit.prototypes, context);
     ++fit.n_iter;
-    fit.converged =
-        stopping.tol > 0 && largest_move(accepted, fit.prototypes) <= stopping.tol * spread;
+    fit.converged = stopping.tol > 0 &&
+                    largest_move(accepted, fit.prototypes, std::numeric_limits<T>::epsilon()) <=
+                        stopping.tol * scale_of_moves(accepted, accepted_sums, spread);
   }
   return fit;
 }

@@ -107,12 +107,13 @@ template <class T>
 Prototypes seed_centers(const PointSet<T>& points, Model model, Index count, Random& random,
                         const Context& context) {
   const Model hard{Kind::center, 1, model.noise_distance};
-  const Greedy greedy{.given = {hard, points.features(), {}},
-                      .count = count,
-                      .trials = 2 + static_cast<int>(std::log(count)),
-                      // A million is beyond any distance inside a frame.
-                      .max_cost = std::pow(std::clamp(model.noise_distance, 1e-12, 1e6), 2),
-                      .propose = [&](Index point) { return points.position(point); }};
+  const Greedy greedy{
+      .given = {hard, points.features(), {}},
+      .count = count,
+      .trials = 2 + static_cast<int>(std::log(count)),
+      // A million is beyond any distance inside a frame.
+      .max_cost = std::pow(std::clamp(model.noise_distance, least_length<T>, 1e6), 2),
+      .propose = [&](Index point) { return points.position(point); }};
   // One K-means round moves them off the points. With a large m, a centre on a point never leaves.
   Prototypes seeds = seed_greedily(points, greedy, random, context);
   seeds = run_rounds(points, std::move(seeds), {1, 0}, 0, context).prototypes;

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import click
 
 from fuzzyseg.cli._inputs import files_in, is_folder
-from fuzzyseg.cli._messages import plain_messages, report
+from fuzzyseg.cli._messages import plain_messages, printable, report
 from fuzzyseg.io._destination import check_destination, identities
 from fuzzyseg.io._paths import TIFF_SUFFIXES, suffix_of
 
@@ -60,6 +60,9 @@ class Batch:
         earlier = _made_from_another(self._plan(found))
         self.sources = [path for path in found if path in inputs or realpath(path) not in earlier]
         self.outputs = self._plan(self.sources)
+        for path in found:
+            if path not in self.outputs:
+                click.echo(printable(f"Skipped {path}: it has the name of an output"), err=True)
         self.protected = identities([*self.sources, *filter(None, others)])
         _check_distinct(path for outputs in self.outputs.values() for path in outputs.values())
 

@@ -22,11 +22,11 @@ from fuzzyseg.cluster._driver import (
     TOL,
     Driver,
     Model,
-    as_points,
     checked_init,
     checked_noise_distance,
 )
 from fuzzyseg.cluster._fitting import fit_and_label, labelled
+from fuzzyseg.cluster._points import as_points
 from fuzzyseg.cluster._results import CMeansClustering, KMeansClustering
 from fuzzyseg.cluster._whitening import Whitening
 
@@ -52,7 +52,8 @@ def fcm(
 
     Parameters
     ----------
-    X : (n_samples, n_features). Float32 stays float32.
+    X : (n_samples, n_features). Float32 stays float32, unless a value is so far out that it
+        would drown the rest.
     n_clusters : at most 4096. With fewer distinct points, fewer are returned, with a warning.
         Of several counts, such as a range, the Xie-Beni index chooses one.
         "auto" tries 2 to 30, or to the root of the number of points.
@@ -68,7 +69,8 @@ def fcm(
         "auto" tries `n_init` greedy k-means++ starts on a sample, goes on from the best, and
         sorts the centres by their coordinates.
     max_iter, tol : stop when no centre moves by more than `tol` times the points' root-mean-square
-        spread, or warn after `max_iter` rounds. `tol=0` runs them all silently.
+        spread, or warn after `max_iter` rounds. `tol=0` runs them all silently. So that an outlier
+        cannot end a fit early, the spread counts as at most 30 times that within the clusters.
     rng : a seed or a `numpy.random.Generator`.
     n_threads : OpenMP's default if None. It does not change the result.
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._types import Array, Auto, Fitted, Floats, Labels, Rng
@@ -133,18 +132,6 @@ class Driver:
 def precise_enough(points: Floats, model: Model, count: int) -> Floats:
     """A weight can be as small as count^-m, which float32 may not hold."""
     return points.astype(np.float64, copy=False) if model.m * math.log2(count + 1) > 100 else points
-
-
-def as_points(X: ArrayLike, *, copy: bool = False) -> Floats:
-    points = _checks.finite_array("X", X)
-    if points.ndim != 2 or points.size == 0:
-        raise ValueError(
-            f"X must be a 2-D array of (n_samples, n_features) and not empty, got {points.shape}"
-        )
-    single = points.dtype.kind == "f" and points.dtype.itemsize <= 4
-    return points.astype(
-        np.float32 if single else np.float64, copy=copy or not points.flags.aligned
-    )
 
 
 def checked_init(init: object, count: int, width: int) -> Floats | None:

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from fuzzyseg import _checks, _core
 from fuzzyseg._types import Auto, Floats
-from fuzzyseg.cluster._driver import MAX_ITER, Driver, Model, Prototypes, as_points
+from fuzzyseg.cluster._driver import MAX_ITER, Driver, Model, Prototypes
+from fuzzyseg.cluster._points import as_points
 from fuzzyseg.cluster._results import ModeClustering
 
 MODE_TOL = 1e-3

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from fuzzyseg import _core
 from fuzzyseg._types import Floats, Labels
-from fuzzyseg.cluster._driver import Prototypes, as_points
+from fuzzyseg.cluster._driver import Prototypes
+from fuzzyseg.cluster._points import as_points, fits_float32
 from fuzzyseg.cluster._whitening import Whitening
 
 
@@ -41,6 +42,8 @@ class Clustering:
             raise ValueError(
                 f"X must have {self.centers.shape[1]} features, as in the fit, got {points.shape}"
             )
+        if points.dtype == np.float32 and len(self.centers) and not fits_float32(self.centers):
+            return points.astype(np.float64)
         return points
 
 

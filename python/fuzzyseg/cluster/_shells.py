@@ -14,12 +14,12 @@ from fuzzyseg.cluster._driver import (
     TOL,
     Driver,
     Model,
-    as_points,
     checked_init,
     checked_noise_distance,
 )
 from fuzzyseg.cluster._ellipses import ellipses_of, rows_of
 from fuzzyseg.cluster._fitting import fit_and_label
+from fuzzyseg.cluster._points import as_points
 from fuzzyseg.cluster._results import EllipseClustering, RingClustering
 
 Solver: TypeAlias = Literal["geometric", "paper"]

@@ -15,7 +15,7 @@ from fuzzyseg.io._stored import Band, StoredImage, georeferenced
 
 ZARR_CHUNK = 512
 BANDS = "fuzzyseg:bands"
-AXIS_NAMES = {"z": "Z", "rgb": "S", "t": "T", "time": "T"}
+AXIS_NAMES = {"z": "Z", "rgb": "S", "bgr": "S", "t": "T", "time": "T"}
 AXIS_NAMES |= dict.fromkeys(("y", "lat", "latitude"), "Y")
 AXIS_NAMES |= dict.fromkeys(("x", "lon", "longitude"), "X")
 AXIS_NAMES |= dict.fromkeys(("c", "band", "channel"), "C")
@@ -37,6 +37,8 @@ def read_zarr(request: Request) -> StoredImage:
     named = getattr(array.metadata, "dimension_names", None) or attributes.get("_ARRAY_DIMENSIONS")
     axes = "".join(AXIS_NAMES.get(str(name).lower(), "Q") for name in named or ())
     image = _image_of(array, axes if "X" in axes else None, request)
+    if "bgr" in (named or ()) and image.channel_order == "rgb":
+        image.channel_order = "bgr"
     if "spatial:transform" in attributes:
         with extra("geo", "a georeferenced Zarr"):
             import rasterio
@@ -76,8 +78,8 @@ def write_zarr(
 ) -> None:
     names = list("zyx"[-len(image.spatial_shape) :])
     if image.channel_axis is not None:
-        is_rgb = image.channel_order == "rgb" and image.data.shape[image.channel_axis] == 3
-        names.insert(image.channel_axis, "rgb" if is_rgb else "band")
+        is_color = image.channel_order != "bands" and image.data.shape[image.channel_axis] == 3
+        names.insert(image.channel_axis, image.channel_order if is_color else "band")
     attributes: dict[str, Any] = {} if nodata is None or np.isnan(nodata) else {"nodata": nodata}
     if bands is not None:
         attributes[BANDS] = [band._asdict() for band in bands]

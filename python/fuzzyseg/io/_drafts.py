@@ -27,6 +27,8 @@ def drafted(
         yield draft
         check_destination(path, suffixes, overwrite, inputs)  # the work may have taken long
         sidecars = stale_after_writing(path)
+        if path.exists() and path.is_dir() == draft.is_dir():
+            shutil.copymode(path, draft)  # a private file stays private
         if draft.is_dir() and path.exists():
             _swap(draft, path)
         else:

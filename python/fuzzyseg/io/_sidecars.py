@@ -6,7 +6,7 @@ from pathlib import Path
 from fuzzyseg.io._paths import TIFF_SUFFIXES, suffix_of
 
 ENDINGS = (".aux.xml", ".msk", ".ovr", ".msk.ovr")  # these follow the whole name
-WORLD_SUFFIXES = (".tfw", ".TFW")  # and these the stem
+WORLD_SUFFIXES = (".tfw", ".TFW", ".tifw", ".wld")  # and these the stem
 
 
 def has_place_or_mask(path: Path) -> bool:
@@ -30,6 +30,8 @@ def _world_files(path: Path) -> list[Path]:
 
 
 def _is_shared(world: Path) -> bool:
-    """NAME.tfw places both NAME.tif and NAME.tiff."""
-    namesakes = (path for path in world.parent.iterdir() if path.stem == world.stem)
-    return sum(suffix_of(path) in TIFF_SUFFIXES for path in namesakes) > 1
+    """NAME.tfw places both NAME.tif and NAME.tiff, and NAME.wld a picture of any format."""
+    namesakes = [suffix_of(path) for path in world.parent.iterdir() if path.stem == world.stem]
+    if world.suffix == ".wld":
+        return sum(suffix not in WORLD_SUFFIXES for suffix in namesakes) > 1
+    return sum(suffix in TIFF_SUFFIXES for suffix in namesakes) > 1

@@ -1,5 +1,6 @@
 """TIFF pictures and stacks, through tifffile."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 TILE = 512
 GEO_TAGS = (33550, 33922, 34264, 34735, 42113, 50844)  # placement, CRS, nodata and RPCs
+BAND_ROLES = re.compile('role="(scale|offset|unittype|description)"')
 
 
 def read(request: Request) -> StoredImage | None:
@@ -51,6 +53,7 @@ def read(request: Request) -> StoredImage | None:
 def _is_from_a_gis(file: "TiffFile", page: "TiffPage", path: Path) -> bool:
     return (
         any(tag in page.tags for tag in GEO_TAGS)
+        or BAND_ROLES.search(str(page.tags.valueof("GDAL_METADATA"))) is not None
         or any(_kind(series.keyframe) == "MASK" for series in file.series)
         or _sidecars.has_place_or_mask(path)
     )

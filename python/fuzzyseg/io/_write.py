@@ -88,14 +88,15 @@ def _narrowest(labels: ArrayLike) -> Array:
 
 def _write(draft: Path, image: Image, like: Image | None, is_labels: bool) -> None:
     nodata: float | None = 0 if is_labels else None
-    bands = None
-    if not is_labels and isinstance(like, StoredImage) and is_alike(image, like):
-        bands = like.bands
-        is_tagged = draft.suffix == ".zarr" or (
-            draft.suffix in TIFF_SUFFIXES and georeferenced(like)
-        )
-        if is_tagged and like.nodata is not None:
-            nodata, image = like.nodata, marked(image, like.nodata)
+    original = like if isinstance(like, StoredImage) and is_alike(image, like) else None
+    bands = None if is_labels or original is None else original.bands
+    has_tags = draft.suffix == ".zarr" or (draft.suffix in TIFF_SUFFIXES and georeferenced(like))
+    if has_tags and not is_labels:
+        nodata = None if original is None else original.nodata
+        if nodata is None and image.mask is not None and image.data.dtype.kind == "f":
+            nodata = np.nan
+        if nodata is not None:
+            image = marked(image, nodata)
     if draft.suffix == ".npy":
         np.save(draft, image.data)
     elif draft.suffix == ".zarr":
