@@ -63,7 +63,7 @@ def center_race(work: str, runs: dict[str, tuple[float, np.ndarray]], bound: flo
 
 
 def fcm() -> Iterator[Race]:
-    for dtype, m in [(np.float32, 2), (np.float64, 2), (np.float32, 1.7)]:
+    for dtype, m in [(np.float32, 2), (np.float64, 2), (np.float32, 1.7), (np.float64, 1.7)]:
         yield _fcm(dtype, m)
 
 

@@ -122,9 +122,10 @@ def kinds() -> None:
     rows = []
     for name, job_for, picture in image_jobs():
         photo = inputs.mirrored(picture, inputs.PHOTO)
-        images = [fs.Image(photo), *(make(photo) for make in inputs.KINDS.values())]
-        rows.append([f"`{name}`", *(cell(job_for(image)) for image in images)])
-    print_table("481 × 321 by kind, in ms", ["Function", "plain", *inputs.KINDS], rows)
+        plain = best(job_for(fs.Image(photo)))
+        times = [best(job_for(make(photo))) for make in inputs.KINDS.values()]
+        rows.append([f"`{name}`", *(f"{time / plain:.1f}" for time in times)])
+    print_table("481 × 321 by kind, over the plain photo's time", ["Function", *inputs.KINDS], rows)
 
 
 def options() -> None:
