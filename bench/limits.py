@@ -40,7 +40,11 @@ def arithmetic() -> dict[str, tuple[partial, float]]:
     ellipses = np.column_stack([rings, [[0.1, 0]] * CLUSTERS])
     plane = {"X": X[:, :2].copy(), "n_clusters": CLUSTERS, "solver": "paper", **rounds}
     noise = np.random.default_rng(0).random((3, 1, 512, 512), np.float32)
-    shift = partial(_core.mean_shift_filter, noise, 8, 0.5, (1, 1, 1), False, STEPS, 0)
+
+    def shift(samples: int) -> partial:
+        options = _core.MeanShiftOptions(8, 0.5, max_iter=STEPS, tol=0, samples=samples)
+        return partial(_core.mean_shift_filter, noise, options, 0)
+
     windows = noise[0].size * STEPS
     return {
         # A distance takes 8, a membership 4, and the sums 7.
@@ -52,8 +56,8 @@ def arithmetic() -> dict[str, tuple[partial, float]]:
         "Rings": (partial(fs.cluster.fkr, init=rings, **plane), 26 * pairs),
         "Ellipses": (partial(fs.cluster.fke, init=ellipses, **plane), 43 * pairs),
         # A distance and its test take 9, and the sums 6, or 4 without the position.
-        "Mean shift": (partial(shift, 0, 1, 0), 15 * WINDOW * windows),
-        "Mean shift, sampled": (partial(shift, 32, 1, 0), 13 * 33 * windows),
+        "Mean shift": (shift(0), 15 * WINDOW * windows),
+        "Mean shift, sampled": (shift(32), 13 * 33 * windows),
     }
 
 

@@ -58,10 +58,12 @@ Graph make_graph(const EdgeList& edges, const Context& context) {
     ++graph.starts[high + 1];
   }
   std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
+  check_cancelled(context);
   std::vector<Index> ends = graph.starts;
   graph.links.reserve(2 * n_edges);
   Blocks{2 * n_edges, 1 << 22}.run(serial(context),
                                    [&](Index, Index, Index end) { graph.links.resize(end); });
+  check_cancelled(context);
   graph.degrees.resize(size);
   for (Index i = 0; i < n_edges; ++i) {
     check_now_and_then(context, i);
@@ -102,6 +104,7 @@ std::vector<Graph> split(const Graph& graph, const Partition& partition, const C
     places[node] = sizes[partition.parts[node]]++;
     n_links[partition.parts[node]] += std::ssize(graph.links_of(node));
   }
+  check_cancelled(context);
   std::vector<Graph> graphs(partition.count);
   for (Index part = 0; part < partition.count; ++part)
     graphs[part].reserve(sizes[part], n_links[part]);

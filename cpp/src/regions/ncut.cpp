@@ -25,6 +25,7 @@ double ncut_value(double cut, double volume, double other_volume) {
 // The sides, 0 or 1, of the threshold on `vector` with the lowest Ncut.
 std::vector<Label> sweep(const Graph& graph, const std::vector<double>& vector,
                          const Context& context) {
+  check_cancelled(context);
   std::vector<std::pair<double, Label>> order(graph.size());
   for (Label node = 0; node < graph.size(); ++node) order[node] = {vector[node], node};
   Index steps = 0;
@@ -94,6 +95,7 @@ std::vector<Segment> divide(const Segment& whole, const Partition& partition,
   for (Graph& graph : split(whole.graph, partition, context))
     segments.push_back({std::move(graph), {}});
   for (Index node = 0; node < whole.graph.size(); ++node) {
+    check_now_and_then(context, node);
     segments[partition.parts[node]].nodes.push_back(whole.nodes[node]);
   }
   return segments;

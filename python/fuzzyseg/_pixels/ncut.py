@@ -49,7 +49,7 @@ def ncut(
     prepared = prepare(as_image(image, mask, channel_axis), color_space, n_threads)
     valid = prepared.valid()
     pixels = np.cumsum(valid, dtype=np.int32).reshape(valid.shape) * valid
-    first, second, lengths, means = _core.region_borders(
+    first, second, weights, means = _core.region_borders(
         prepared.features,
         None,
         pixels,
@@ -60,7 +60,9 @@ def ncut(
     scale = measure_scale(prepared)
     step = SPREAD_STEP * scale.spread + NOISE_STEP * scale.noise
     # Rounded, so that equal contrasts stay equal at any scale and the solver takes the same path.
-    weights = lengths * (np.exp(-np.round(means[:, 0] / step, 2)) + MIN_AFFINITY)
+    contrasts = means[:, 0]  # in place, since there are two edges for each pixel
+    np.round(np.divide(contrasts, -step, out=contrasts), 2, out=contrasts)
+    weights *= np.exp(contrasts, out=contrasts) + MIN_AFFINITY
     graph = Graph(first, second, weights, np.ones(prepared.survey.n_valid))
     return cut_regions(prepared, pixels, graph, count)
 

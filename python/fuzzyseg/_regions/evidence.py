@@ -1,6 +1,6 @@
 """What is known of each region and each border, as sums that survive merging."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +13,25 @@ from fuzzyseg.cluster._driver import Driver, Model
 HISTOGRAM_SAMPLE = 8192
 
 
+class Histogram(NamedTuple):
+    bins: int
+    planes: Callable[[], Floats]  # made when needed, as large images have little room
+
+
 class Maps(NamedTuple):
     """Named images, each with a first axis for its planes, from which the cues are made."""
 
-    along_borders: dict[str, Floats]  # averaged along each border; one plane each
+    border_names: tuple[str, ...]
+    along_borders: Floats | None  # averaged along each border; a plane for each of those names
     traits: dict[str, Floats]  # averaged over each region; one plane each
     vectors: dict[str, Floats]  # compared by their means and variances
-    histograms: dict[str, tuple[Floats, int]]  # compared by their distributions, in so many bins
+    histograms: dict[str, Histogram]  # compared by their distributions
 
     def cue_names(self) -> list[str]:
         """In the order of cpp/src/regions/cues.cpp."""
         own = ["area", "rim", "frame", "other strength", "level", *self.traits]
         return [
-            *("length", *self.along_borders, "contrast"),
+            *("length", *self.border_names, "contrast"),
             *(f"{side} {name}" for side in ("small", "large") for name in own),
             *(
                 f"{name} {cue}"
@@ -48,16 +54,18 @@ def gather(view: Appearance, maps: Maps, labels: Labels, count: int) -> Evidence
     n_threads, n_valid = prepared.n_threads, prepared.survey.n_valid
     means = [_core.region_means(planes, labels, count, n_threads) for planes in _averaged(maps)]
     areas = means[0][0]
-    histograms = [_histograms(*pair, labels, count, n_threads) for pair in maps.histograms.values()]
+    histograms = [
+        _histograms(of.planes(), of.bins, labels, count, n_threads)
+        for of in maps.histograms.values()
+    ]
     face = n_valid / prepared.side
     columns = [areas / n_valid, _frame_contacts(labels, count) / face, *(of.T for _, of in means)]
     rows = np.column_stack([*columns, *(counts / areas[:, np.newaxis] for counts in histograms)])
     sizes = [len(vector) for vector in maps.vectors.values()]
-    bins = [bins for _, bins in maps.histograms.values()]
+    bins = [of.bins for of in maps.histograms.values()]
 
-    beside = np.concatenate(list(maps.along_borders.values())) if maps.along_borders else None
     first, second, lengths, along = _core.region_borders(
-        view.planes, beside, labels, count, prepared.spacing, n_threads
+        view.planes, maps.along_borders, labels, count, prepared.spacing, n_threads
     )
     border_rows = np.column_stack([lengths / face, along[:, 1:], along[:, 0]])
     return Evidence(
@@ -80,7 +88,8 @@ def _histograms(planes: Floats, bins: int, labels: Labels, count: int, n_threads
     sample = points[:, ::step] if inside is None else points[:, inside[::step]]
     driver = Driver(n_init=1, max_iter=4, tol=0, n_threads=n_threads)
     cells = driver.fit(sample.T, Model(), bins).prototypes
-    codes = labels.ravel() * np.intp(bins) + np.maximum(cells.assign(points.T, n_threads)[0], 0)
+    codes = np.multiply(labels.ravel(), bins, dtype=np.intp)
+    codes += np.maximum(cells.assign(points.T, n_threads)[0], 0)
     return np.bincount(codes, minlength=(count + 1) * bins).reshape(-1, bins)[1:].astype(np.float32)
 
 

@@ -6,17 +6,19 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fuzzyseg import _checks, _core
+from fuzzyseg._image import Prepared
 from fuzzyseg._image.appearance import Appearance, appearance
 from fuzzyseg._image.smoothing import blurred
 from fuzzyseg._models import Network, fitted
 from fuzzyseg._regions.boundaries import boundary_maps
-from fuzzyseg._regions.evidence import Evidence, Maps, gather
+from fuzzyseg._regions.evidence import Evidence, Histogram, Maps, gather
 from fuzzyseg._regions.working_copy import reduced
 from fuzzyseg._types import Floats, Labels
 
 Scorer: TypeAlias = Literal["auto", "classic"]
 
 SMALLEST_FITTED = 24  # pixels a side; below it, the boundary network sees mostly the frame
+OUTLINE_CUES = ("chance", "coarse chance", "peaks", "gaps", "prominence")
 
 # The classic score, set by hand. For each cue: its weight, its value at even odds, and its floor.
 # Colours have a spread of 4 here. A border counts if it is sharper than the regions are rough.
@@ -46,44 +48,47 @@ def weigh(view: Appearance, labels: Labels, count: int, scorer: Scorer) -> tuple
 
 
 def fitted_maps(view: Appearance) -> Maps:
-    prepared, planes = view.prepared, view.planes
-    n_threads, grid = prepared.n_threads, prepared.grid
-
-    def enlarged(small: Floats) -> Floats:
-        return _core.resample(small, grid, n_threads)
-
-    blur = partial(blurred, prepared)
-
-    small = reduced(prepared)
-    fine, coarse = boundary_maps(
-        planes if small is prepared else appearance(small).planes, n_threads
-    )
-    chance = enlarged(fine)
-    along_borders = {
-        "chance": chance,
-        "coarse chance": enlarged(coarse),
-        "peaks": chance * chance * chance,
-        "gaps": 1 / (chance + 0.02),
-        "prominence": enlarged(fine / (blur(fine, 7) + 0.02)),
-    }
-
-    lightness = planes[:1]
-    smooth, smoother = blur(lightness, 2), blur(lightness, 4)
-    roughness = [blur(np.abs(lightness - smooth), 3), blur(np.abs(smooth - smoother), 4)]
-    texture = np.sqrt(np.concatenate(roughness))
-    places = np.indices(grid, np.float32)[1:] * np.float32(1 / prepared.side)
+    prepared, lightness, chroma = view.prepared, view.planes[:1], view.planes[1:]
+    texture, grain = _texture_and_grain(prepared, lightness)
+    places = np.empty((2, *prepared.grid), np.float32)
+    for plane, line in zip(places, np.indices(prepared.grid[1:], np.float32, True), strict=True):
+        plane[:] = line * np.float32(1 / prepared.side)
     vectors = {
         "place": places,
         "lightness": lightness,
-        "chroma": planes[1:],
+        "chroma": chroma,
         "texture": texture,
-        "grain": _grain(smooth[0]),
+        "grain": grain,
     }
     histograms = {
-        "color": (np.concatenate([0.6 * lightness, planes[1:]]), 32),
-        "texture": (np.concatenate([0.1 * lightness, texture]), 16),
+        "color": Histogram(32, lambda: np.concatenate([0.6 * lightness, chroma])),
+        "texture": Histogram(16, lambda: np.concatenate([0.1 * lightness, texture])),
     }
-    return Maps(along_borders, {"chance": chance}, vectors, histograms)
+    outlines = _outline_maps(view)
+    return Maps(OUTLINE_CUES, outlines, {"chance": outlines[:1]}, vectors, histograms)
+
+
+def _outline_maps(view: Appearance) -> Floats:
+    """In the order of OUTLINE_CUES."""
+    prepared, small = view.prepared, reduced(view.prepared)
+    planes = view.planes if small is prepared else appearance(small).planes
+    fine, coarse = boundary_maps(planes, prepared.n_threads)
+    maps = np.empty((len(OUTLINE_CUES), *prepared.grid), np.float32)
+    chance, coarse_chance, peaks, gaps, prominence = maps
+    sources = fine, coarse, fine / (blurred(prepared, fine, 7) + 0.02)
+    for plane, source in zip((chance, coarse_chance, prominence), sources, strict=True):
+        plane[:] = _core.resample(source, prepared.grid, prepared.n_threads)[0]
+    np.multiply(chance * chance, chance, out=peaks)
+    np.divide(1, chance + 0.02, out=gaps)
+    return maps
+
+
+def _texture_and_grain(prepared: Prepared, lightness: Floats) -> tuple[Floats, Floats]:
+    blur = partial(blurred, prepared)
+    smooth = blur(lightness, 2)
+    fine = blur(np.abs(lightness - smooth), 3)
+    coarse = blur(np.abs(smooth - blur(lightness, 4)), 4)
+    return np.sqrt(np.concatenate([fine, coarse])), _grain(smooth[0])
 
 
 def hand_set(names: list[str], terms: dict[str, tuple[float, float, float]]) -> Network:
@@ -97,7 +102,8 @@ def _classic_maps(view: Appearance) -> Maps:
     planes = view.planes
     detail = planes - blurred(view.prepared, planes, 2)
     roughness = np.linalg.norm(detail, axis=0, keepdims=True)
-    return Maps({}, {"roughness": roughness}, {"color": planes}, {"color": (planes, 32)})
+    histograms = {"color": Histogram(32, lambda: planes)}
+    return Maps((), None, {"roughness": roughness}, {"color": planes}, histograms)
 
 
 def _grain(lightness: Floats) -> Floats:
