@@ -176,11 +176,11 @@ def test_collinear_points_warn(function):
 @pytest.mark.parametrize("name", ["circles", "olympic", "isolation"])
 def test_the_count_of_the_public_ring_sets(name):
     X, labels = datasets.rings(f"wut_{name}")
-    for seed in range(5):
-        assert (
-            adjusted_rand_score(fkr(X, int(labels.max())).labels, fkr(X, "auto", rng=seed).labels)
-            > 0.95
-        )
+    given = fkr(X, int(labels.max()))
+    for seed in (0, 1, 2, 7, 39):  # the last two grow a shell from points of the Olympic rings
+        found = fkr(X, "auto", rng=seed)
+        assert len(found.centers) == len(given.centers)
+        assert adjusted_rand_score(given.labels, found.labels) > 0.95
 
 
 @pytest.mark.parametrize(

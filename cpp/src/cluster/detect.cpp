@@ -195,6 +195,27 @@ bool claim(std::vector<std::uint8_t>& in_fringe, const T* distances2, double ban
   return true;
 }
 
+// Drops each shell whose points nearly all lie on others, as those of a tangent to two rings do.
+// `members` has the points of the last few shells.
+void drop_borrowers(Detection& detection, const std::vector<std::vector<Index>>& members,
+                    Index n_points) {
+  std::vector<int> holders(n_points);
+  for (const std::vector<Index>& own : members) {
+    for (const Index point : own) ++holders[point];
+  }
+  const Index first = detection.shells.count() - std::ssize(members),
+              width = detection.shells.width();
+  for (Index i = std::ssize(members) - 1; i >= 0; --i) {
+    const Index alone =
+        std::ranges::count_if(members[i], [&](Index point) { return holders[point] == 1; });
+    if (6 * alone >= std::ssize(members[i])) continue;
+    for (const Index point : members[i]) --holders[point];
+    const auto row = detection.shells.values.begin() + (first + i) * width;
+    detection.shells.values.erase(row, row + width);
+    detection.bands.erase(detection.bands.begin() + first + i);
+  }
+}
+
 template <class T>
 void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
                const Context& context) {
@@ -203,6 +224,7 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
   std::vector<Index> left(points.count());
   std::iota(left.begin(), left.end(), 0);
   std::vector<std::uint8_t> in_fringe(points.count());
+  std::vector<std::vector<Index>> members;
   double min_coverage = straight;
   Index n_whole = detection.shells.count();
   // With no clutter, many points far from every shell must be one that others have crowded out.
@@ -219,12 +241,19 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
       const Buffer<T> distances2 =
           nearest_distances2(points, {growing, points.features(), shell.row});
       if (!claim(in_fringe, distances2.data(), shell.band)) continue;
-      std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
-      add(detection, shell.row, shell.band);
+      const auto is_on = [&](Index point) { return distances2[point] < shell.band * shell.band; };
+      std::erase_if(left, is_on);
+      if (add(detection, shell.row, shell.band)) {
+        std::vector<Index>& own = members.emplace_back();
+        for (Index point = 0; point < points.count(); ++point) {
+          if (is_on(point)) own.push_back(point);
+        }
+      }
       n_whole += Index{whole};
     }
     min_coverage = most;  // what the shells leave has edges of its own
   }
+  drop_borrowers(detection, members, points.count());
 }
 
 }  // namespace
