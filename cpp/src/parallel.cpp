@@ -4,6 +4,11 @@
 #include <chrono>
 #include <exception>
 #include <thread>
+#include <vector>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #if defined(_OPENMP) && defined(__linux__)
 #include <pthread.h>
@@ -43,6 +48,7 @@ bool in_forked_child() {
 bool in_forked_child() { return false; }
 #endif
 
+// Calls work(member) on each thread. Member 0 is the caller.
 template <class Work>
 void run_team([[maybe_unused]] int n_threads, const Work& work) {
 #ifdef _OPENMP
@@ -50,12 +56,14 @@ void run_team([[maybe_unused]] int n_threads, const Work& work) {
     // libgomp would wait for ever on the parent's pool. A nested team gets new threads instead.
 #pragma omp parallel num_threads(1)
 #pragma omp parallel num_threads(n_threads)
-    work();
+    work(omp_get_thread_num());
     return;
   }
 #pragma omp parallel num_threads(n_threads)
+  work(omp_get_thread_num());
+#else
+  work(0);
 #endif
-  work();
 }
 
 // Only the calling thread may be able to see a signal, so it looks until the others are done.
@@ -70,7 +78,8 @@ void keep_watch(const Context& context, const std::atomic<int>& working) {
   }
 }
 
-// The tasks of one parallel_for, which threads take in turn.
+// The tasks of one parallel_for. They are dealt out like cards, so that round after round a block
+// meets the core that has it in its cache. A thread that is done helps the others.
 class Tasks {
  public:
   Tasks(const Context& context, Index count, const std::function<void(Index)>& task)
@@ -78,26 +87,30 @@ class Tasks {
 
   // Runs tasks on this thread for about this long. Returns whether any are left.
   bool run_alone(Clock::duration limit) {
-    for (const auto start = Clock::now(); next_ < count_ && Clock::now() - start < limit;) {
+    for (const auto start = Clock::now(); done_ < count_ && Clock::now() - start < limit;) {
       check_cancelled(context_);
-      task_(next_++);
+      task_(done_++);
     }
-    return next_ < count_;
+    return done_ < count_;
   }
 
   // Runs the rest. Returns the time that was lost beyond the busiest thread's work.
   Clock::duration run_together(int n_threads) {
     const auto start = Clock::now();
-    const std::thread::id caller = std::this_thread::get_id();
-    run_team(n_threads, [&]() noexcept {
-      work();
-      if (std::this_thread::get_id() == caller) catching([&] { keep_watch(context_, working_); });
+    std::vector<Hand> hands(n_threads);
+    run_team(n_threads, [&](int member) noexcept {
+      work(member, hands);
+      if (member == 0) catching([&] { keep_watch(context_, working_); });
     });
     if (failure_) std::rethrow_exception(failure_);
     return Clock::now() - start - longest_.load();
   }
 
  private:
+  struct alignas(64) Hand {
+    std::atomic<Index> taken = 0;
+  };
+
   template <class Action>
   void catching(const Action& action) noexcept {
     try {
@@ -107,13 +120,18 @@ class Tasks {
     }
   }
 
-  void work() noexcept {
+  void work(int member, std::vector<Hand>& hands) noexcept {
     ++working_;
     const auto start = Clock::now();
     catching([&] {
-      for (Index index = next_++; index < count_ && !failed_; index = next_++) {
-        check_cancelled(context_);
-        task_(index);
+      const Index n_hands = std::ssize(hands);
+      for (Index turn = 0; turn < n_hands; ++turn) {
+        const Index hand = (member + turn) % n_hands;
+        const auto next = [&] { return done_ + hand + n_hands * hands[hand].taken++; };
+        for (Index index = next(); index < count_ && !failed_; index = next()) {
+          check_cancelled(context_);
+          task_(index);
+        }
       }
     });
     const Clock::duration own = Clock::now() - start;
@@ -125,7 +143,7 @@ class Tasks {
   const Context& context_;
   Index count_;
   const std::function<void(Index)>& task_;
-  std::atomic<Index> next_ = 0;
+  Index done_ = 0;  // by the caller alone
   std::atomic<int> working_ = 0;
   std::atomic<Clock::duration> longest_{};
   std::atomic<bool> failed_ = false;
