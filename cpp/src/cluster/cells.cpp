@@ -36,12 +36,12 @@ std::vector<Cell> cells_among(const PointSet<T>& points, Index begin, Index end,
   Key key(points.features());
   std::vector<Index>* latest = nullptr;  // neighbouring pixels mostly share a cell
   for (Index point = begin; point < end; ++point) {
-    bool moved = latest == nullptr;
+    bool moved = false;
     for (Index f = 0; f < points.features(); ++f) {
       const double place = std::floor(points.at(point, f) / cell_size + 0.5);
       moved |= place != std::exchange(key[f], place);
     }
-    if (moved) latest = &members[key];
+    if (moved || latest == nullptr) latest = &members[key];
     latest->push_back(point);
   }
   std::vector<Cell> cells;

@@ -195,6 +195,15 @@ bool claim(std::vector<std::uint8_t>& in_fringe, const T* distances2, double ban
   return true;
 }
 
+template <class T>
+std::vector<Index> points_within(double band, const T* distances2, Index count) {
+  std::vector<Index> points;
+  for (Index point = 0; point < count; ++point) {
+    if (distances2[point] < band * band) points.push_back(point);
+  }
+  return points;
+}
+
 // Drops each shell whose points nearly all lie on others, as those of a tangent to two rings do.
 // `members` has the points of the last few shells.
 void drop_borrowers(Detection& detection, const std::vector<std::vector<Index>>& members,
@@ -241,14 +250,9 @@ void add_grown(Detection& detection, const PointSet<T>& points, Random& random,
       const Buffer<T> distances2 =
           nearest_distances2(points, {growing, points.features(), shell.row});
       if (!claim(in_fringe, distances2.data(), shell.band)) continue;
-      const auto is_on = [&](Index point) { return distances2[point] < shell.band * shell.band; };
-      std::erase_if(left, is_on);
-      if (add(detection, shell.row, shell.band)) {
-        std::vector<Index>& own = members.emplace_back();
-        for (Index point = 0; point < points.count(); ++point) {
-          if (is_on(point)) own.push_back(point);
-        }
-      }
+      std::erase_if(left, [&](Index point) { return distances2[point] < shell.band * shell.band; });
+      if (add(detection, shell.row, shell.band))
+        members.push_back(points_within(shell.band, distances2.data(), points.count()));
       n_whole += Index{whole};
     }
     min_coverage = most;  // what the shells leave has edges of its own
