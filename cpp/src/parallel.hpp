@@ -20,6 +20,16 @@ inline void check_now_and_then(const Context& context, Index step) {
   if (step % 65'536 == 0) check_cancelled(context);
 }
 
+// The order `less`, for a long sort that can be cancelled. `steps` outlives the sort's copies of
+// it.
+template <class Less>
+auto polling(const Context& context, Index& steps, Less less) {
+  return [&context, &steps, less](const auto& first, const auto& second) {
+    check_now_and_then(context, ++steps);
+    return less(first, second);
+  };
+}
+
 // The same context on one thread, for work inside a task.
 inline Context serial(const Context& context) { return {1, context.cancelled}; }
 

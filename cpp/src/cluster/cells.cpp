@@ -62,10 +62,7 @@ std::vector<Cell> occupied_cells(const PointSet<T>& points, double cell_size,
   std::vector<Cell> cells;
   for (std::vector<Cell>& part : parts) std::ranges::move(part, std::back_inserter(cells));
   Index comparisons = 0;
-  std::ranges::stable_sort(cells, [&](const Cell& first, const Cell& second) {
-    check_now_and_then(context, comparisons++);
-    return first.key < second.key;
-  });
+  std::ranges::stable_sort(cells, polling(context, comparisons, std::less{}), &Cell::key);
   return cells;
 }
 

@@ -77,10 +77,8 @@ Basins::Basins(const Patch& patch, const std::vector<float>& relief) {
     }
   }
   Index comparisons = 0;
-  std::ranges::sort(saddles, [&](const Saddle& a, const Saddle& b) {
-    check_now_and_then(patch.context, ++comparisons);
-    return std::tie(a.height, a.first, a.second) > std::tie(b.height, b.first, b.second);
-  });
+  std::ranges::sort(saddles, polling(patch.context, comparisons, std::greater{}),
+                    [](const Saddle& s) { return std::tuple(s.height, s.first, s.second); });
   std::vector<Label> parents(n_hills_);
   std::iota(parents.begin(), parents.end(), 0);
   for (Saddle& saddle : saddles) {

@@ -29,10 +29,7 @@ std::vector<Label> sweep(const Graph& graph, const std::vector<double>& vector,
   std::vector<std::pair<double, Label>> order(graph.size());
   for (Label node = 0; node < graph.size(); ++node) order[node] = {vector[node], node};
   Index steps = 0;
-  std::ranges::sort(order, [&](const auto& a, const auto& b) {
-    check_now_and_then(context, ++steps);
-    return a < b;
-  });
+  std::ranges::sort(order, polling(context, steps, std::less{}));
   const double total = std::accumulate(graph.masses.begin(), graph.masses.end(), 0.0);
   std::vector<Label> sides(graph.size(), 1);
   double cut = 0, volume = 0, lowest = std::numeric_limits<double>::infinity();

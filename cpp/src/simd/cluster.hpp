@@ -77,11 +77,11 @@ XSIMD_INLINE Shares<T> to_shares(const ClusterTask<T>& task, Packs<T> values,
   if (has_noise) values.set(task.count, noise2(task));
   const Index count = task.count + (has_noise ? 1 : 0);
   Pack<T> total = T(0);
-  if (m == 2) {
+  if (!Raised && m == 2) {  // rounds with m = 2 use invert_distances
     for (Index k = 0; k < count; ++k) {
       const Pack<T> share = ratio_of(k);
       total = total + share;
-      values.set(k, Raised ? share * share : share);
+      values.set(k, share);
     }
     return {total, T(1) / (total * total)};
   }
