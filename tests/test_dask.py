@@ -130,10 +130,11 @@ def test_each_tile_is_segmented_once(monkeypatch, tmp_path):
 
 
 def die_once(block, flag):
-    if flag.exists():
-        flag.unlink()
-        os._exit(1)
-    return block
+    try:
+        flag.unlink()  # only one worker can
+    except FileNotFoundError:
+        return block
+    os._exit(1)
 
 
 @pytest.mark.usefixtures("in_a_folder_with_a_photo")
